@@ -1,0 +1,3 @@
+from lexigraph.cli import main
+
+main()

@@ -1,0 +1,53 @@
+"""KG2Vec in a workspace: export, train, record, reload."""
+
+import logging
+from dataclasses import asdict
+
+from lexigraph.api import runs
+from lexigraph.core.errors import InputError
+from lexigraph.core.graph import Graph
+from lexigraph.core.vectors import VectorTable
+from lexigraph.models.kg2vec.imputer import Imputer
+from lexigraph.models.kg2vec.lexicon import EDGE_TYPES, Lexicon
+from lexigraph.models.kg2vec.settings import KG2VecSettings
+from lexigraph.models.kg2vec.train import train as train_model
+from lexigraph.store.disk import load_vectors
+from lexigraph.store.export.cache import cached
+from lexigraph.store.export.pull import Selection, pull
+from lexigraph.store.storage import Snapshot, Storage
+
+log = logging.getLogger(__name__)
+
+KIND = "kg2vec"
+
+
+def train(storage: Storage, vectors: str | None, settings: KG2VecSettings) -> str:
+    def export(now: Snapshot) -> tuple[str, VectorTable, Graph, runs.Inputs]:
+        name = runs.pick_source(now, "vectors", vectors, "--vectors").name
+        graph = _graph(storage, now, refresh=True)
+        return name, load_vectors(now.folder("vectors", name)), graph, runs.Inputs.of(now, graph.sources() | {name})
+
+    name, table, graph, inputs = storage.read(export)
+    if len(graph.edges["DEFINED_AS"]) and not len(graph.edges["OVERLAPS"]):
+        log.warning("The graph has no OVERLAPS edges. Run `lexigraph link` before training to use them.")
+    with runs.draft_folder() as draft:
+        report = train_model(Lexicon(graph), table, settings, draft)
+        recorded = asdict(settings) | {"vectors": name, "exclude": len(settings.exclude)}
+        return runs.record(storage, KIND, draft, recorded, inputs, report)
+
+
+def load(storage: Storage, now: Snapshot, name: str) -> Imputer:
+    """A run's weights with today's graph, so that words defined after training can be imputed."""
+    run = now.catalog.runs()[name]
+    vectors = run.settings["vectors"]
+    source = now.catalog.sources().get(vectors)
+    if source is None or source.fingerprint != run.sources[vectors]:
+        raise InputError(
+            f"The vectors `{vectors}` have changed since `{name}` was trained. Run `lexigraph train kg2vec`."
+        )
+    table = load_vectors(now.folder("vectors", vectors))
+    return Imputer(now.folder("runs", name), Lexicon(_graph(storage, now)), table, name, runs.report_of(run))
+
+
+def _graph(storage: Storage, now: Snapshot, refresh: bool = False) -> Graph:
+    return cached(storage.path / "cache", now.state.generation, lambda: pull(now.graph, Selection(EDGE_TYPES)), refresh)

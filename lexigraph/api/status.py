@@ -1,0 +1,52 @@
+"""What a workspace holds."""
+
+from dataclasses import dataclass, field
+
+from lexigraph.core.schema import EDGES, NODES
+from lexigraph.store.records import FORMAT_VERSION, Run, Source
+from lexigraph.store.storage import Snapshot, Storage
+
+
+@dataclass(frozen=True)
+class Status:
+    """`engine` is None until the workspace exists. `stale` says why a run, or the OVERLAPS edges, are out of date."""
+
+    path: str
+    engine: str | None = None
+    format: int = FORMAT_VERSION
+    nodes: dict[str, int] = field(default_factory=dict)
+    edges: dict[str, int] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    stale: dict[str, str] = field(default_factory=dict)
+
+
+def status(storage: Storage) -> Status:
+    def read(now: Snapshot) -> Status:
+        sources, runs = now.catalog.sources(), now.catalog.runs()
+        stale = {name: why for name, run in runs.items() if (why := why_stale(run, sources, now.state.edits))}
+        defining = {name: source.fingerprint for name, source in sources.items() if "DEFINED_AS" in source.counts}
+        for source in sources.values():
+            if source.kind == "link" and source.details["inputs"] != defining:
+                stale[source.name] = "the definitions changed; run `lexigraph link` again"
+        return Status(
+            str(storage.path),
+            storage.engine.name,
+            nodes={label: now.graph.count(node) for label, node in NODES.items()},
+            edges={name: now.graph.count(edge) for name, edge in EDGES.items()},
+            sources=list(sources.values()),
+            runs=list(runs.values()),
+            stale=stale,
+        )
+
+    return storage.read(read) if storage.exists else Status(str(storage.path))
+
+
+def why_stale(run: Run, sources: dict[str, Source], edits: int) -> str:
+    """What changed since a run was trained, or nothing."""
+    reasons = [
+        f"`{name}` {'changed' if name in sources else 'was removed'}"
+        for name, fingerprint in run.sources.items()
+        if name not in sources or sources[name].fingerprint != fingerprint
+    ]
+    return ", ".join(reasons + ["the graph was edited"] * (edits != run.edits))

@@ -1,0 +1,45 @@
+"""The `lexigraph` command."""
+
+import logging
+import os
+import sys
+
+import typer
+
+import lexigraph
+from lexigraph.cli import evaluate, graph, ingest, predict, serve, train
+from lexigraph.cli.options import WorkspaceOption
+from lexigraph.cli.progress import ProgressBars
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(serve.app)
+app.add_typer(ingest.app, name="ingest", no_args_is_help=True)
+app.add_typer(graph.app)
+app.add_typer(train.app, name="train", no_args_is_help=True)
+app.add_typer(predict.app)
+app.add_typer(evaluate.app, name="evaluate", no_args_is_help=True)
+
+
+@app.callback()
+def root(workspace: WorkspaceOption = None) -> None:
+    """One word graph from your text, dictionaries and knowledge graphs, and two models that use it."""
+    if workspace:
+        os.environ["LEXIGRAPH_WORKSPACE"] = str(workspace)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        typer.echo(record.getMessage(), err=True)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log, handler = logging.getLogger("lexigraph"), _Warnings(logging.WARNING)
+    log.addHandler(handler)
+    try:
+        with lexigraph.report_progress(ProgressBars()):
+            app(arguments, prog_name="lexigraph")
+    except lexigraph.LexigraphError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)
+    finally:
+        log.removeHandler(handler)

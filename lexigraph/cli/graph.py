@@ -1,0 +1,117 @@
+"""Commands that manage and read the graph."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+import lexigraph
+from lexigraph.cli import ingest, output
+from lexigraph.cli.options import Json, WorkspaceOption, given
+
+app = Typer()
+
+
+@app.command()
+def init(workspace: WorkspaceOption = None, as_json: Json = False) -> None:
+    """Create a workspace."""
+    with lexigraph.Workspace(workspace) as ws:
+        _show_status(ws.init().status(), as_json)
+
+
+@app.command()
+def link(
+    min_overlap: Annotated[float | None, Option(help="The least Jaccard overlap. Default: 0.1.")] = None,
+    max_edges: Annotated[int | None, Option(help="The strongest edges to keep a word. Default: 10.")] = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Compute OVERLAPS edges from the definitions."""
+    with lexigraph.Workspace(workspace) as ws:
+        ingest.show(ws.link(**given(min_overlap=min_overlap, max_edges=max_edges)), as_json)
+
+
+@app.command()
+def remove(name: str, workspace: WorkspaceOption = None, as_json: Json = False) -> None:
+    """Remove a source or a run."""
+    with lexigraph.Workspace(workspace) as ws:
+        ws.remove(name)
+    output.print_json({"removed": name}) if as_json else output.say(f"Removed {name}.")
+
+
+@app.command()
+def status(workspace: WorkspaceOption = None, as_json: Json = False) -> None:
+    """Show the sources, the graph's size and the runs."""
+    with lexigraph.Workspace(workspace) as ws:
+        _show_status(ws.status(), as_json)
+
+
+@app.command()
+def neighbors(
+    word: str,
+    relation: Annotated[str | None, Option(help="Only this relation: PMI, OVERLAPS, synonym, hypernym, ...")] = None,
+    top: Annotated[int, Option(help="Neighbours for each relation.")] = 10,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Show a word's strongest neighbours."""
+    with lexigraph.Workspace(workspace) as ws:
+        found = ws.neighbors(word, relation, top)
+    if not found:
+        output.warn(f"`{word}` has no neighbours" + (f" under `{relation}`." if relation else "."))
+    output.print_json(found) if as_json else output.print_table(map(asdict, found))
+
+
+@app.command()
+def cypher(
+    query: Annotated[str, Argument(help="One Cypher statement.")],
+    param: Annotated[list[str] | None, Option(help="A parameter as name=value. JSON values keep their type.")] = None,
+    write: Annotated[bool, Option("--write", help="Allow the statement to change the graph.")] = False,
+    max_rows: Annotated[int, Option(help="The most rows to return.")] = 10_000,
+    timeout: Annotated[float, Option(help="Seconds before the query is stopped.")] = 30,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Run a Cypher query, read-only by default."""
+    parameters = dict(map(_parameter, param or []))
+    with lexigraph.Workspace(workspace) as ws:
+        rows = ws.cypher(query, parameters, write=write, max_rows=max_rows, timeout=timeout)
+    output.print_json(rows) if as_json else output.print_table(rows)
+    if rows.truncated:
+        output.warn(f"The result was cut at {max_rows} rows. Raise `--max-rows` for more.")
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals or not name:
+        raise lexigraph.InputError(f"`--param {text}` has no value. Write it as name=value.")
+    try:
+        return name, value if value in ("null", "NaN", "Infinity") else json.loads(value)
+    except ValueError:
+        return name, value
+
+
+def _show_status(found: "lexigraph.Status", as_json: bool) -> None:
+    if as_json:
+        runs = [asdict(run) | {"stale": run.name in found.stale} for run in found.runs]
+        output.print_json(
+            {key: value for key, value in asdict(found).items() if key != "stale" or value} | {"runs": runs}
+        )
+        return
+    if found.engine is None:
+        output.say(f"There is no workspace at {found.path} yet. Start with `lexigraph ingest` or `lexigraph demo`.")
+        return
+    output.say(f"{found.path} ({found.engine} graph, format {found.format})")
+    output.say(f"Nodes: {output.counts(found.nodes)}")
+    output.say(f"Edges: {output.counts(found.edges)}")
+    stale = {name: f"stale: {reason}" for name, reason in found.stale.items()}
+    for source in found.sources:
+        output.say(f"{source.kind} {source.name}: {output.counts(source.counts)}")
+        for line in filter(None, [*ingest.remarks(source), stale.get(source.name)]):
+            output.say(f"  {line}")
+    output.print_table(
+        {"run": run.name, "preset": run.settings["preset"], "sources": ", ".join(run.sources), "trained": run.created}
+        | {"state": stale.get(run.name)}
+        for run in found.runs
+    )

@@ -1,0 +1,18 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+WorkspaceOption = Annotated[
+    Path | None,
+    Option("--workspace", "-w", help="The workspace folder. Default: LEXIGRAPH_WORKSPACE, else ./lexigraph-workspace."),
+]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+RunOption = Annotated[str | None, Option("--run", help="The run to use. Default: the newest.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set, so that the API's own defaults hold for the rest."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,61 @@
+"""Commands that open the app."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+import lexigraph
+from lexigraph.cli import output
+from lexigraph.cli.options import Json, WorkspaceOption, given
+
+app = Typer()
+
+Port = Annotated[int | None, Option(min=1, max=65535, help="Default: 8501, or the next free one.")]
+
+
+@app.command()
+def demo(
+    ui: Annotated[bool, Option(help="Open the app afterwards.")] = True,
+    base: Annotated[str | None, Option(help="The base model. Default: bert-base-uncased.")] = None,
+    port: Port = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Build a workspace from WordNet and BERT, train both models, and open the app."""
+    with lexigraph.Workspace(workspace) as ws:
+        lexigraph.build_demo(ws, **given(base=base))
+        found = ws.status()
+    if as_json:
+        output.print_json(found)
+    else:
+        output.say(f"The demo is ready in {ws.path}: {output.counts(found.nodes | found.edges)}.")
+        output.say('Try: lexigraph fill "A [MASK] is a young dog."')
+    if ui:
+        serve(port=port, workspace=ws.path)
+
+
+@app.command("ui")
+def serve(
+    address: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Port = None,
+    browser: Annotated[bool, Option(help="Open a browser, where there is a desktop.")] = True,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Open the app."""
+    lexigraph.import_extra("streamlit", "ui")
+    desktop = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    flags = given(**{"server.port": port}) | {
+        "server.address": address,
+        "server.headless": not (browser and desktop),
+        "server.showEmailPrompt": False,
+        "server.fileWatcherType": "none",
+        "browser.gatherUsageStats": False,
+        "client.toolbarMode": "viewer",
+    }
+    script = Path(lexigraph.__file__).parent / "ui" / "app.py"
+    command = [sys.executable, "-m", "streamlit", "run", str(script), *(f"--{k}={v}" for k, v in flags.items())]
+    sys.stdout.flush()
+    os.execve(sys.executable, command, os.environ | {"LEXIGRAPH_WORKSPACE": str(lexigraph.Workspace(workspace).path)})

@@ -1,0 +1,34 @@
+"""Progress reports from long work, sent to whoever is listening."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+Advance = Callable[[int], None]
+Reporter = Callable[[str, int | None], AbstractContextManager[Advance]]
+
+_reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
+
+
+@contextmanager
+def report_progress(reporter: Reporter) -> Iterator[None]:
+    """Send progress inside the block to `reporter(description, total)`, a context that yields `advance(n)`."""
+    token = _reporter.set(reporter)
+    try:
+        yield
+    finally:
+        _reporter.reset(token)
+
+
+def stage(description: str, total: int | None = None) -> AbstractContextManager[Advance]:
+    reporter = _reporter.get()
+    return reporter(description, total) if reporter else nullcontext(lambda _: None)
+
+
+def track(items: Sequence[T], description: str) -> Iterator[T]:
+    with stage(description, len(items)) as advance:
+        for item in items:
+            yield item
+            advance(1)

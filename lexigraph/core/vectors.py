@@ -1,0 +1,90 @@
+"""A table of word vectors."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from lexigraph.core.words import fold, spellings
+
+_SEARCH_BATCH = 128
+
+
+def unit(matrix: np.ndarray) -> np.ndarray:
+    """Rows scaled to length 1. A zero row stays zero."""
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
+
+
+class WordIndex:
+    """Finds a word in a list: by its exact spelling if possible, else by the closest folded one."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+        self.exact = dict(zip(words, range(len(words)), strict=True))
+
+    @cached_property
+    def folds(self) -> list[str]:
+        return [fold(word) for word in self.words]
+
+    @cached_property
+    def _folded(self) -> dict[str, int]:
+        return dict(zip(self.folds[::-1], range(len(self.words) - 1, -1, -1), strict=True))
+
+    def find(self, word: str) -> int:
+        """The word's row, or -1."""
+        if word in self.exact:
+            return self.exact[word]
+        for spelling in spellings(word):
+            if spelling in self.exact:
+                return self.exact[spelling]
+        return self._folded.get(fold(word), -1)
+
+    def find_all(self, words: Sequence[str]) -> np.ndarray:
+        return np.array([self.find(word) for word in words], np.int64)
+
+
+class VectorTable:
+    """Words, most frequent first, and a float32 row for each."""
+
+    def __init__(self, words: Sequence[str], matrix: np.ndarray) -> None:
+        self.words = words
+        self.matrix = matrix
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def width(self) -> int:
+        return self.matrix.shape[1]
+
+    @cached_property
+    def index(self) -> WordIndex:
+        return WordIndex(self.words)
+
+    @cached_property
+    def norms(self) -> np.ndarray:
+        return np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix))
+
+    @cached_property
+    def pieces(self) -> np.ndarray:
+        """Which rows are word pieces such as `##ing`. They are never offered as neighbours."""
+        return np.array([word.startswith("##") and word[2:].isalnum() for word in self.words], bool)
+
+    def cosines(self, queries: np.ndarray, rows: int | None = None) -> np.ndarray:
+        """query × row, over the first `rows` rows."""
+        scores = unit(queries).astype(np.float32) @ self.matrix[:rows].T
+        scores /= np.maximum(self.norms[:rows], 1e-12)
+        return scores
+
+    def nearest(self, queries: np.ndarray, top: int, hidden: np.ndarray) -> list[list[tuple[int, float]]]:
+        """The `top` nearest (row, cosine) of each query, leaving out the rows where `hidden` is true."""
+        top = min(top, int((~hidden).sum()))
+        if top == 0:
+            return [[] for _ in queries]
+        found = []
+        for at in range(0, len(queries), _SEARCH_BATCH):
+            for scores in self.cosines(queries[at : at + _SEARCH_BATCH]):
+                scores[hidden] = -np.inf
+                best = np.argpartition(scores, -top)[-top:]
+                found.append([(int(row), float(scores[row])) for row in best[np.lexsort((best, -scores[best]))]])
+        return found

@@ -1,0 +1,65 @@
+"""Whole words: folding spellings, and the words of a definition."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+_FUNCTION_WORDS = """
+    a an the this that these those some any each both all few more most other such same own no nor not only
+    i me my myself we us our ours ourselves you your yours yourself yourselves he him his himself she her hers herself
+    it its itself they them their theirs themselves who whom whose which what when where why how
+    am is are was were be been being have has had having do does did doing
+    can could will would shall should may might must
+    and or but if because as until while so than then too very just also again once here there now
+    of at by for with about against between into through during before after above below
+    to from up down in out on off over under s t d ll m re ve
+"""
+STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_JOINERS = re.compile(r"[\s_\-\u2010-\u2015]+")
+
+
+def tidy(word: str) -> str:
+    """A headword as the graph stores it: composed characters, and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", word).split())
+
+
+def fold(word: str) -> str:
+    """A spelling without case or accents, and with a space for each hyphen or underscore."""
+    if not word.isascii():
+        word = _ACCENTS.sub("", unicodedata.normalize("NFKD", word))
+    return word.lower() if word.isalnum() and word.isascii() else _JOINERS.sub(" ", word.casefold()).strip() or word
+
+
+def spellings(word: str) -> list[str]:
+    """The spellings to try for a word, the closest first."""
+    word = tidy(word)
+    joined = [word, word.replace("_", " "), word.replace(" ", "_"), re.sub("[ _]", "-", word)]
+    return list(dict.fromkeys([*joined, *(form.lower() for form in joined), fold(word)]))
+
+
+def split_words(texts: pa.Array) -> tuple[np.ndarray, pa.DictionaryArray]:
+    """The lower-cased alphabetic non-stop words of texts, in order: each one's text number, and the words."""
+    lists = pc.split_pattern_regex(pc.utf8_lower(texts), r"[^\p{L}\p{M}]+")
+    words = pc.list_flatten(lists)
+    keep = pc.invert(pc.is_in(words, pa.array(["", *STOP_WORDS])))
+    return pc.list_parent_indices(lists).filter(keep).to_numpy(), pc.dictionary_encode(words.filter(keep))
+
+
+def word_sets(texts: pa.Array, owners: sparse.csr_array) -> tuple[sparse.csr_array, pa.Array]:
+    """The set of words in each owner's texts, as a 0/1 matrix, and the words of its columns.
+
+    `owners` is owner × text.
+    """
+    text, words = split_words(texts)
+    shape = (len(texts), len(words.dictionary))
+    counts = sparse.csr_array((np.ones(len(text), np.float32), (text, words.indices.to_numpy())), shape=shape)
+    sets = sparse.csr_array(owners @ counts)
+    sets.data[:] = 1
+    sets.sort_indices()
+    return sets, words.dictionary

@@ -1,0 +1,27 @@
+"""The demo workspace, built by the same calls as anyone's."""
+
+from pathlib import Path
+
+from lexigraph.core.hub import DEFAULT_BASE
+from lexigraph.workspace import Workspace
+
+CORPUS = "wordnet-examples"
+
+
+def build_demo(workspace: Workspace, base: str = DEFAULT_BASE, wordnet: str | Path = "wordnet") -> None:
+    """WordNet's concepts, glosses and example sentences, `base`'s embeddings, and both models. Skips what is there."""
+    vectors = Path(base).name
+    present = {source.name for source in workspace.status().sources}
+    if vectors not in present:
+        workspace.ingest_vectors(base, vectors)
+    if "wordnet" not in present:
+        workspace.ingest_triples(wordnet, "wordnet")
+    if CORPUS not in present:
+        workspace.ingest_corpus(wordnet, CORPUS, base=base)
+    if "overlaps" not in present:
+        workspace.link()
+    trained_on = {run.settings.get("vectors") or run.settings["corpus"] for run in workspace.status().runs}
+    if vectors not in trained_on:
+        workspace.train_kg2vec(vectors, held_out=1_000)
+    if CORPUS not in trained_on:
+        workspace.train_mgbert(CORPUS, max_steps=20, batch_size=16, dev_masks=200, learning_rate=1e-5, compare=False)

@@ -1,0 +1,1 @@
+"""Files and services in, tables of nodes and edges out. Nothing here knows a database."""

@@ -1,0 +1,135 @@
+"""Delimited tables as people save them: any common separator, blank rows, a title above the header."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import dropwhile, islice
+from pathlib import Path
+
+from lexigraph.core.errors import InputError
+from lexigraph.ingest.files import column_name, lines, malformed, suffix
+
+SEPARATORS = "\t,;|"
+_SAMPLE_ROWS = 50
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`header` holds normalised column names, or nothing. `sample` is the first rows of data."""
+
+    path: Path
+    separator: str
+    header: list[str]
+    width: int
+    first_line: int
+    sample: list[list[str]]
+
+    def column(self, names: Sequence[str]) -> int | None:
+        """The position of the first of `names` that the header has."""
+        return next((self.header.index(name) for name in names if name in self.header), None)
+
+    def rows(self) -> Iterator[Row]:
+        """Each row's line number and `width` cells."""
+        for number, cells in _rows(self.path, self.separator):
+            if number < self.first_line or (self.header and self._repeats_header(cells)):
+                continue
+            if len(cells) > self.width:
+                raise malformed(self.path, number, f"{len(cells)} fields, where the table has {self.width}")
+            yield number, cells + [""] * (self.width - len(cells))
+
+    def _repeats_header(self, cells: list[str]) -> bool:
+        return column_name(cells[0]) == self.header[0] and [column_name(c) for c in cells] == self.header
+
+    def lacks(self, what: str, option: str) -> InputError:
+        found = ", ".join(self.header or (cell[:30] for cell in self.sample[0]))
+        return InputError(f"`{self.path}` has no column of {what} (found: {found}). Name it with `{option}`.")
+
+
+def open_table(path: Path, known: Collection[str], needed: int = 1, separators: str = SEPARATORS) -> Table | None:
+    """Work out a table's layout, or None if it has no rows. The header is the first row with `needed` known names."""
+    samples = {separator: _sample(path, separator) for separator in separators}
+    headers = {separator: _header_at(rows, known, needed) for separator, rows in samples.items()}
+    usual = "," if suffix(path) == ".csv" else "\t"
+
+    def fit(separator: str) -> tuple[bool, bool, float, bool]:
+        rows, at = samples[separator], headers[separator]
+        if not rows:
+            return False, False, 0, False
+        width, share = _usual_width(rows[at or 0 :])
+        if at is not None:
+            return len(rows[at][1]) > 1, False, len(rows[at][1]), separator == usual
+        return False, width > 1, round(share, 1) if width > 1 else 0, separator in (usual, "\t")
+
+    separator = max(separators, key=fit)
+    if not fit(separator)[0] and headers.get(usual) is not None and _usual_width(samples[usual])[0] == 1:
+        separator = usual  # One named column, whose text happens to hold another separator.
+    rows, at = samples[separator], headers[separator]
+    if not rows:
+        return None
+    if at is not None:
+        line, header = rows[at]
+        width = max(len(header), _usual_width(rows[at:])[0])
+        return Table(path, separator, [column_name(c) for c in header], width, line + 1, [r for _, r in rows[at + 1 :]])
+    usual_width = _usual_width(rows)[0]
+    rows = list(dropwhile(lambda row: len(row[1]) == 1 < usual_width, rows))  # A title, or OpenKE's row count.
+    return Table(path, separator, [], usual_width, rows[0][0], [cells for _, cells in rows])
+
+
+def _header_at(rows: list[Row], known: Collection[str], needed: int) -> int | None:
+    """Only titles may stand above a header: rows narrower than it."""
+    for at, (_, cells) in enumerate(rows):
+        named = len({column_name(cell) for cell in cells} & set(known)) >= needed
+        if named and all(len(above) < len(cells) or len(above) == 1 for _, above in rows[:at]):
+            below = rows[at + 1 :]
+            if len(cells) > 1 or not below or _usual_width(below)[0] == 1:  # Else it is a title, such as "Terms".
+                return at
+    return None
+
+
+def _usual_width(rows: list[Row]) -> tuple[int, float]:
+    """The most common number of cells, and the share of rows that have it."""
+    count, width = max((count, width) for width, count in Counter(len(cells) for _, cells in rows).items())
+    return width, count / len(rows)
+
+
+def _sample(path: Path, separator: str) -> list[Row]:
+    with closing(_rows(path, separator, strict=False)) as rows:  # type: ignore[type-var]
+        return list(islice(rows, _SAMPLE_ROWS))
+
+
+def _rows(path: Path, separator: str, strict: bool = True) -> Iterator[Row]:
+    """Rows that are not blank, with cells trimmed and empty cells at the end dropped."""
+    for number, cells in _tab_rows(path) if separator == "\t" else _csv_rows(path, separator, strict):
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells and not (number == 1 and cells[0].lower().startswith("sep=")):
+            yield number, cells
+
+
+def _tab_rows(path: Path) -> Iterator[Row]:
+    """Tab-separated files hold bare quotes, so a quote counts only when it wraps a whole cell."""
+    for number, line in lines(path):
+        cells = line.split("\t")
+        if '"' in line:
+            cells = [m[1].replace('""', '"') if (m := _QUOTED.fullmatch(cell)) else cell for cell in cells]
+        yield number, cells
+
+
+def _csv_rows(path: Path, separator: str, strict: bool) -> Iterator[Row]:
+    csv.field_size_limit(2**31 - 1)
+    text = (line + "\n" for _, line in lines(path))
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise malformed(path, number, f"a quote is misplaced or never closed ({error})") from error

@@ -1,0 +1,64 @@
+"""WN18's bare WordNet offsets, resolved to synsets and words."""
+
+import re
+from collections import defaultdict
+from itertools import product
+from pathlib import Path
+
+from lexigraph.ingest.files import lines, malformed
+from lexigraph.ingest.knowledge import Knowledge
+from lexigraph.ingest.wordnet import RELATIONS, Synset, installed_wordnet, read_synsets, require_wordnet, synset_id
+
+Triple = tuple[str, str, str]
+
+_OFFSET = re.compile(r"\d{8}")
+_ENTITY = re.compile(r"(\d{8})\t__(.+)_(NN|VB|JJ|RB)_(\d+)\t(.*)")
+_LETTERS = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
+
+
+def is_wn18(triples: list[Triple]) -> bool:
+    relations = set(RELATIONS.values())
+    return all(_OFFSET.fullmatch(h) and _OFFSET.fullmatch(t) and r.lstrip("_") in relations for h, r, t in triples)
+
+
+def resolve_wn18(triples: list[Triple], folder: Path, source: str) -> Knowledge:
+    """Resolve through WordNet 3.0 if it is installed, else through WN18's own definitions file in `folder`.
+
+    An offset has no part of speech, and some occur under several. Each triple takes the reading that is one of
+    WordNet's pointers, else the first of noun, verb, adjective and adverb.
+    """
+    definitions = next(folder.glob("*definitions*"), None)
+    own = definitions is not None and installed_wordnet() is None
+    readings = defaultdict(list)
+    for synset in _read_definitions(definitions) if own and definitions else read_synsets(require_wordnet()):
+        readings[synset.id[3:11]].append(synset)
+
+    knowledge, used = Knowledge(source), {}
+    for head, relation, tail in triples:
+        relation = relation.lstrip("_")
+        pairs = list(product(readings[head], readings[tail]))
+        if not pairs:
+            knowledge.skipped["offset not in WordNet 3.0"] += 1
+            continue
+        start, end = pairs[0] if len(pairs) == 1 else max(pairs, key=lambda pair: _support(*pair, relation))
+        used[start.id], used[end.id] = start, end
+        knowledge.relate(start.id, relation, end.id)
+    for synset in used.values():
+        knowledge.concept(synset.id, synset.names, synset.gloss)
+    return knowledge
+
+
+def _support(start: Synset, end: Synset, relation: str) -> tuple[bool, bool]:
+    return (relation, end.id) in start.pointers, any(target == end.id for _, target in start.pointers)
+
+
+def _read_definitions(path: Path) -> list[Synset]:
+    synsets = []
+    for number, line in lines(path):
+        if match := _ENTITY.fullmatch(line):
+            offset, lemma, tag, sense, gloss = match.groups()
+            names = [(lemma.replace("_", " "), int(sense) - 1)]
+            synsets.append(Synset(synset_id(offset, _LETTERS[tag]), names, gloss.split('; "')[0].strip(), [], []))
+        elif line.strip():
+            raise malformed(path, number, "expected an offset, a name such as __dog_NN_1, and a gloss")
+    return synsets

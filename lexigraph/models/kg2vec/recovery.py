@@ -1,0 +1,69 @@
+"""Held-out recovery: hide known words, impute them, and look for each one's true vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lexigraph.core.vectors import VectorTable, unit
+from lexigraph.core.words import fold
+from lexigraph.models.intervals import mean_interval
+from lexigraph.models.kg2vec.known import Known
+from lexigraph.models.kg2vec.lexicon import Lexicon
+from lexigraph.models.kg2vec.method import Guesses
+
+SEARCHED, TOP, MOST_FREQUENT = 200_000, 10, 2_000
+_BATCH = 256
+
+
+def choose_held_out(lexicon: Lexicon, known: Known, count: int, seed: int) -> list[str]:
+    """Random defined words from the searched rows, never the most frequent, and never over a tenth of them."""
+    table = known.table
+    rows = np.flatnonzero(~known.not_offered[:SEARCHED])[min(MOST_FREQUENT, len(table) // 5) :]
+    words = list({fold(table.words[row]): table.words[row] for row in rows[::-1]}.values())
+    defined = np.flatnonzero(lexicon.closest(words, lexicon.defined) >= 0)
+    chosen = np.random.default_rng(seed).permutation(defined)[: min(count, len(defined) // 10)]
+    return [words[at] for at in chosen]
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """For each word: was there a vector, was the true one among its 10 nearest, and their cosine."""
+
+    found: np.ndarray
+    hits: np.ndarray
+    cosines: np.ndarray
+
+    def metrics(self) -> dict[str, Any]:
+        return {
+            "top10": 100 * float(self.hits.mean()),
+            "top10_interval": mean_interval(100.0 * self.hits),
+            "cosine": float(self.cosines.mean()),
+            "coverage": 100 * float(self.found.mean()),
+        }
+
+
+def recover(table: VectorTable, words: Sequence[str], guesses: Guesses, excluded: np.ndarray) -> Recovery:
+    """Rank each word's true vector among the first 200,000 rows but the `excluded`. No vector counts as a miss."""
+    rows = table.index.find_all(words)
+    cosines = np.einsum("ij,ij->i", unit(guesses.vectors), unit(table.matrix[rows]))
+    closer = np.zeros(len(words), np.int64)
+    for at in range(0, len(words), _BATCH):
+        part = slice(at, at + _BATCH)
+        scores = table.cosines(guesses.vectors[part], SEARCHED)
+        scores[:, excluded[:SEARCHED]] = -np.inf
+        inside = np.flatnonzero(rows[part] < SEARCHED)
+        scores[inside, rows[part][inside]] = -np.inf
+        closer[part] = np.count_nonzero(scores >= cosines[part, None], axis=1)
+    return Recovery(guesses.found, guesses.found & (closer < TOP), np.where(guesses.found, cosines, 0))
+
+
+def compare(rows: dict[str, Recovery], ours: str, no_graph: str) -> tuple[dict[str, dict[str, Any]], list[str]]:
+    """Metrics of methods on the same words. Each other row has `gain`, what `ours` adds to it, paired by word."""
+    metrics = {name: recovery.metrics() for name, recovery in rows.items()}
+    for name in rows.keys() - {ours}:
+        gains = 100.0 * (rows[ours].hits.astype(int) - rows[name].hits)
+        metrics[name] |= {"gain": float(gains.mean()), "gain_interval": mean_interval(gains)}
+    useless = no_graph in metrics and metrics[no_graph]["gain_interval"][0] <= 0
+    return metrics, [f"The graph adds nothing measurable: `{no_graph}` recovers these words as well."] * useless

@@ -1,0 +1,1 @@
+"""Masked-word prediction with a graph (BehnamGhader, Zakerinia and Soleymani Baghshah, 2021)."""

@@ -1,0 +1,63 @@
+"""The two halves of MG-BERT's graph layer, which stands in for BERT's token embeddings:
+
+    h'ᵢ = (1 - λ) Σᵣ Âᵢʳ H Wᵣ  +  λ (‖ₖ Σⱼ αᵢⱼᵏ hⱼ Wₖᵛᵃˡ) Wᴼ          (equations 3 and 4)
+
+The paper gives no initial values. Random ones destroy the pretrained input, so Wᵣ starts at I / (|R| (1 - λ)) and Wᴼ
+at zero: with no edges, the untrained layer returns BERT's own embeddings.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from scipy import sparse
+from torch import Tensor, nn
+from torch.nn import functional
+
+_FOLD_ROWS = 2_048
+
+
+class StaticGraph(nn.Module):
+    """The R-GCN term. `adjacencies` are the normalised Âʳ, vocabulary × vocabulary."""
+
+    def __init__(self, adjacencies: Sequence[sparse.csr_array], width: int, dynamic: float) -> None:
+        super().__init__()
+        self.adjacencies = adjacencies
+        self.share = 1 - dynamic
+        self.weight = nn.Parameter(torch.eye(width).repeat(len(adjacencies), 1) / (len(adjacencies) * self.share))
+
+    def forward(self, ids: Tensor, table: Tensor) -> Tensor:
+        """`ids` is any shape and `table` is H, vocabulary × width. Only the rows of Â that `ids` names are touched."""
+        unique, inverse = ids.unique(return_inverse=True)
+        wanted = unique.cpu().numpy()
+        rows = sparse.vstack([adjacency[wanted] for adjacency in self.adjacencies], format="csr")
+        columns, offsets, weights = (
+            torch.as_tensor(array, device=ids.device) for array in (rows.indices, rows.indptr[:-1], rows.data)
+        )
+        mixed = functional.embedding_bag(columns.long(), table, offsets.long(), mode="sum", per_sample_weights=weights)
+        by_relation = torch.cat(mixed.chunk(len(self.adjacencies)), dim=1)
+        return functional.embedding(inverse, self.share * by_relation @ self.weight)
+
+    @torch.no_grad()
+    def fold(self, table: Tensor) -> Tensor:
+        """The term for the whole vocabulary. It does not depend on the sentence, so inference needs no graph."""
+        ids = torch.arange(len(table), device=table.device)
+        return torch.cat([self(chunk, table) for chunk in ids.split(_FOLD_ROWS)])
+
+
+class SentenceAttention(nn.Module):
+    """The dynamic term: attention over the sentence's tokens. As in equation 5, it has no scaling and no biases."""
+
+    def __init__(self, width: int, heads: int, dynamic: float) -> None:
+        super().__init__()
+        self.heads, self.share = heads, dynamic
+        self.query, self.key, self.value, self.output = (nn.Linear(width, width, bias=False) for _ in range(4))
+        nn.init.zeros_(self.output.weight)
+
+    def forward(self, embeddings: Tensor, present: Tensor) -> Tensor:
+        """`embeddings` is batch × length × width. `present` is batch × length, false for padding."""
+        query, key, value = (
+            projection(embeddings).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            for projection in (self.query, self.key, self.value)
+        )
+        mixed = functional.scaled_dot_product_attention(query, key, value, present[:, None, None, :], scale=1.0)
+        return self.share * self.output(mixed.transpose(1, 2).flatten(2))

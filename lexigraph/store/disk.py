@@ -1,0 +1,57 @@
+"""Files in a workspace."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from lexigraph.core.errors import InputError, StoreError
+from lexigraph.core.vectors import VectorTable
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Cannot write to `{path}` ({error.strerror or error}). Check the path, its permissions and the free space."
+        ) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft path, to be made as a file or a folder. It becomes `path` only if the block ends well."""
+    if path.is_dir() and any(path.iterdir()):
+        raise InputError(f"`{path}` is a folder that is not empty. Choose a new path.")
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=path.parent) as folder:
+            draft = Path(folder, path.absolute().name)
+            yield draft
+            sync(draft)
+            draft.replace(path)
+
+
+def sync(path: Path) -> None:
+    """Flush a file, or a folder's files, and the folder that lists it: a commit must not outlive what it names."""
+    for item in [*(path.rglob("*") if path.is_dir() else []), path, path.parent]:
+        descriptor = os.open(item, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def save_vectors(table: VectorTable, folder: Path) -> None:
+    np.save(folder / "vectors.npy", table.matrix)
+    (folder / "words.json").write_text(json.dumps(list(table.words)))
+
+
+def load_vectors(folder: Path) -> VectorTable:
+    matrix = np.asarray(np.load(folder / "vectors.npy", mmap_mode="r"))
+    return VectorTable(json.loads((folder / "words.json").read_text()), matrix)

@@ -1,0 +1,87 @@
+"""Running a user's Cypher on Ladybug, in a process of its own.
+
+Some statements ignore Ladybug's timeout or crash it, and neither may take the caller down. This file is also
+that process's program, so it imports the rest of Lexigraph only on the caller's side.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lexigraph.store.engine import Query, Rows
+
+# Ladybug's defaults reserve 80% of memory and 8 TB of address space.
+BUFFER_POOL_BYTES = 2 << 30
+LARGEST_GRAPH_BYTES = 32 << 30
+_START_SECONDS = 1
+
+
+def open_database(path: str, read_only: bool) -> Any:
+    import ladybug
+
+    return ladybug.Database(
+        path, read_only=read_only, buffer_pool_size=BUFFER_POOL_BYTES, max_db_size=LARGEST_GRAPH_BYTES
+    )
+
+
+def run_isolated(path: Path, query: "Query", write: bool) -> "Rows":
+    from lexigraph.core.errors import InputError
+    from lexigraph.store.engine import Rows
+    from lexigraph.store.guard import query_failed, timed_out, with_limit
+
+    request = {"text": with_limit(query.text, query.limit + 1) if not write else query.text, "path": str(path)}
+    request_json = json.dumps({**request, "parameters": query.parameters, "limit": query.limit, "write": write})
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", __file__],
+            input=request_json,
+            capture_output=True,
+            text=True,
+            timeout=query.timeout + _START_SECONDS,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise timed_out(query) from error
+    if done.returncode:
+        raise InputError("The query stopped the embedded engine, perhaps for lack of memory. Make it smaller.")
+    reply = json.loads(done.stdout)
+    if "error" in reply:
+        raise query_failed(reply["error"])
+    return Rows(reply["columns"], reply["rows"], query.limit)
+
+
+def _plain(value: Any) -> Any:
+    """Nodes, edges and paths as the same plain objects that the Neo4j engine gives."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "_NODES" in value:
+        return {"_nodes": _plain(value["_NODES"]), "_edges": _plain(value["_RELS"])}
+    if "_LABEL" not in value:
+        return {key: _plain(item) for key, item in value.items()}
+    ids = {"_id": "_ID"} | ({"_start": "_SRC", "_end": "_DST"} if "_SRC" in value else {})
+    plain = {name: "{table}:{offset}".format(**value[key]) for name, key in ids.items() if value.get(key)}
+    plain["_type" if "_SRC" in value else "_label"] = value["_LABEL"]
+    return plain | {key: item for key, item in value.items() if not key.startswith("_") and item is not None}
+
+
+def _serve(request: dict[str, Any]) -> dict[str, Any]:
+    import ladybug
+
+    try:
+        with open_database(request["path"], not request["write"]) as database, ladybug.Connection(database) as link:
+            result: Any = link.execute(request["text"], request["parameters"])
+            reply = {"columns": result.get_column_names(), "rows": _plain(result.get_n(request["limit"] + 1))}
+            result.close()
+            if request["write"]:
+                link.execute("CHECKPOINT")
+            return reply
+    except RuntimeError as error:
+        return {"error": str(error)}
+
+
+if __name__ == "__main__":
+    json.dump(_serve(json.load(sys.stdin)), sys.stdout, default=str)

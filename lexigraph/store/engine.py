@@ -1,0 +1,110 @@
+"""The one interface that a graph database implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from lexigraph.core.graph import Graph
+from lexigraph.core.schema import EdgeType, NodeType
+from lexigraph.store.records import Load, State
+
+
+@dataclass(frozen=True)
+class EdgeFilter:
+    """Which edges to pull: those whose `side` (`start` or `end`) is one of `keys`, and that pass the rest."""
+
+    keys: Sequence[str] | None = None
+    side: str = "start"
+    sources: Sequence[str] | None = None
+    least_weight: float | None = None
+    without_sources: Sequence[str] = ()
+
+    def conditions(self, edge: EdgeType) -> list[str]:
+        """Cypher conditions on the edge `e`, which both engines read."""
+        found = [] if self.sources is None else ["e.source IN $sources"]
+        if self.without_sources:
+            found.append("NOT coalesce(e.source, '') IN $without")
+        if self.least_weight is not None and "weight" in edge.properties:
+            found.append("coalesce(e.weight, 1.0) >= $least")
+        return found
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        least = float(self.least_weight or 0)
+        return {"sources": list(self.sources or ()), "without": list(self.without_sources), "least": least}
+
+
+EVERY_EDGE = EdgeFilter()
+
+
+@dataclass(frozen=True)
+class Query:
+    """A user's Cypher statement and its limits."""
+
+    text: str
+    parameters: dict[str, Any] = field(default_factory=dict)
+    limit: int = 10_000
+    timeout: float = 30
+
+
+class Rows(list[dict[str, Any]]):
+    """A query's rows. `truncated` says that the row cap cut them."""
+
+    def __init__(self, columns: Sequence[str], rows: Sequence[Sequence[Any]], limit: int) -> None:
+        super().__init__(dict(zip(columns, row, strict=True)) for row in rows[:limit])
+        self.columns = list(columns)
+        self.truncated = len(rows) > limit
+
+
+def where(conditions: Sequence[str]) -> str:
+    return f"WHERE {' AND '.join(conditions)}" if conditions else ""
+
+
+class View(ABC):
+    """The graph as of one committed write."""
+
+    @abstractmethod
+    def nodes(self, node: NodeType, keys: Sequence[str] | None = None) -> pa.Table:
+        """All nodes of a label, or those of `keys` that exist."""
+
+    @abstractmethod
+    def edges(self, edge: EdgeType, only: EdgeFilter = EVERY_EDGE) -> pa.Table:
+        """Edges in their stored direction, with keys for endpoints."""
+
+    @abstractmethod
+    def count(self, kind: NodeType | EdgeType) -> int: ...
+
+    @abstractmethod
+    def query(self, query: Query) -> Rows:
+        """Run a user's statement, refusing any that writes."""
+
+
+class Engine(ABC):
+    """A write is `stage`, then the catalog's commit, then `settle`. Only the commit changes what a view shows."""
+
+    name: str
+
+    @abstractmethod
+    def create(self) -> None:
+        """Prepare an empty graph for a new workspace."""
+
+    @abstractmethod
+    def view(self, state: State) -> View: ...
+
+    @abstractmethod
+    def stage(self, state: State, load: Load, graph: Graph) -> None:
+        """Prepare the graph that has `graph` in place of the source `load.replaces`."""
+
+    @abstractmethod
+    def curate(self, state: State, load: Load, query: Query) -> Rows:
+        """Run a user's statement that may write."""
+
+    @abstractmethod
+    def settle(self, state: State) -> None:
+        """Delete what `state.pending` left unused, committed or not. Safe to repeat after a crash."""
+
+    @abstractmethod
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Pulling subgraphs from either engine, and the forms that they leave in."""

@@ -1,0 +1,117 @@
+"""Pulling a graph, or a part of it, out of the database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lexigraph.core.graph import Graph, among, edge_schema, endpoints, strength
+from lexigraph.core.progress import track
+from lexigraph.core.ragged import rank_within
+from lexigraph.core.schema import EDGES, NODES, EdgeType
+from lexigraph.store.engine import EdgeFilter, View
+
+_MOST_KEYS = 5_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which edges. `concept_relations` narrows RELATED, and `top` keeps each node's strongest of each type."""
+
+    types: Sequence[str] = tuple(EDGES)
+    concept_relations: Sequence[str] | None = None
+    sources: Sequence[str] | None = None
+    least_weight: float | None = None
+    top: int | None = None
+    without_sources: Sequence[str] = ()
+
+    @property
+    def filter(self) -> EdgeFilter:
+        return EdgeFilter(sources=self.sources, least_weight=self.least_weight, without_sources=self.without_sources)
+
+
+def pull(view: View, selection: Selection) -> Graph:
+    """The selected edges of the whole graph and their nodes. Selecting everything includes nodes without an edge."""
+    edges = {}
+    for name in track(selection.types, "Exporting the graph"):
+        table = _narrow(view.edges(EDGES[name], selection.filter), name, selection)
+        edges[name] = _strongest(table, EDGES[name], selection.top, None)
+    if selection == Selection():
+        return Graph.from_keys(edges, {label: view.nodes(node) for label, node in NODES.items()})
+    return _with_nodes(view, edges, [])
+
+
+def pull_around(view: View, words: Sequence[str], hops: int, selection: Selection) -> Graph:
+    """The nodes within `hops` of the words, in either direction, and the selected edges among them."""
+    reached: dict[str, set[str]] = {label: set() for label in NODES} | {"Word": set(words)}
+    frontier = {label: set(keys) for label, keys in reached.items()}
+    for _ in range(hops):
+        edges = _touching_all(view, frontier, selection)
+        for label, node in NODES.items():
+            found = {key for keys in endpoints(edges, node) for key in pc.unique(keys).to_pylist()}
+            frontier[label] = found - reached[label]
+            reached[label] |= found
+        if not any(frontier.values()):
+            break
+    edges = _touching_all(view, reached, selection)
+    for name, table in edges.items():
+        starts, ends = reached[EDGES[name].start.label], reached[EDGES[name].end.label]
+        edges[name] = table.filter(among(table["start"], starts) & among(table["end"], ends))
+    return _with_nodes(view, edges, words)
+
+
+def touching(view: View, edge: EdgeType, keys: dict[str, set[str]], only: EdgeFilter) -> pa.Table:
+    """Edges with either end among `keys`, by label, each once."""
+    starts, ends = sorted(keys.get(edge.start.label, ())), sorted(keys.get(edge.end.label, ()))
+    parts = [edge_schema(edge).empty_table()]
+    if starts:
+        parts.append(view.edges(edge, replace(only, keys=starts)))
+    if ends:
+        incoming = view.edges(edge, replace(only, keys=ends, side="end"))
+        parts.append(incoming.filter(~among(incoming["start"], starts if edge.start == edge.end else [])))
+    return pa.concat_tables(parts)
+
+
+def _touching_all(view: View, keys: dict[str, set[str]], selection: Selection) -> dict[str, pa.Table]:
+    found = {}
+    for name in selection.types:
+        table = _narrow(touching(view, EDGES[name], keys, selection.filter), name, selection)
+        found[name] = _strongest(table, EDGES[name], selection.top, keys)
+    return found
+
+
+def _narrow(table: pa.Table, name: str, selection: Selection) -> pa.Table:
+    if name == "RELATED" and selection.concept_relations is not None:
+        return table.filter(among(table["relation"], selection.concept_relations))
+    return table
+
+
+def in_order(table: pa.Table) -> pa.Table:
+    """Edges in an order that does not depend on the engine."""
+    return table.sort_by([(column, "ascending") for column in table.column_names])
+
+
+def _strongest(table: pa.Table, edge: EdgeType, top: int | None, of: dict[str, set[str]] | None) -> pa.Table:
+    """The edges among the `top` strongest of either end, counting only ends in `of` if that is given."""
+    if top is None or not len(table):
+        return table
+    table = in_order(table)
+    ends = pc.dictionary_encode(pa.concat_arrays([table[side].combine_chunks() for side in ("start", "end")]))
+    groups = ends.indices.to_numpy().reshape(2, -1) * 2 + np.array([[0], [edge.start != edge.end]])
+    best = (rank_within(groups.T.ravel(), np.repeat(strength(table), 2)) < top).reshape(-1, 2)
+    if of is not None:
+        for at, (side, node) in enumerate((("start", edge.start), ("end", edge.end))):
+            best[:, at] &= among(table[side], of[node.label])
+    return table.filter(best.any(axis=1))
+
+
+def _with_nodes(view: View, edges: dict[str, pa.Table], words: Sequence[str]) -> Graph:
+    graph = Graph.from_keys(edges, {"Word": pa.table({"text": pa.array(words, pa.string())})})
+    for label, node in NODES.items():
+        if node.properties and len(keys := graph.keys(label)):
+            found = view.nodes(node, keys.to_pylist() if len(keys) <= _MOST_KEYS else None)
+            found = found.take(pc.index_in(keys, found[node.key].combine_chunks()))
+            graph.nodes[label] = found.set_column(0, node.key, keys)
+    return graph

@@ -1,0 +1,108 @@
+"""Checks on a user's Cypher before either engine sees it.
+
+A read-only database still lets a statement read and write files, so anything but a query is refused here.
+"""
+
+import re
+
+from lexigraph.core.errors import InputError
+from lexigraph.store.engine import Query
+
+LONGEST_QUERY = 100_000
+
+_TOKEN = re.compile(
+    r"""(?P<skip>\s+|//[^\r\n]*|/\*.*?\*/)
+      | '(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" | (?:`[^`]*`)+
+      | \$\w+ | \d+(?:\.\d+)?(?:[eE][-+]?\d+)? | \w+ | (?P<open>['"`]|/\*) | .""",
+    re.VERBOSE | re.DOTALL,
+)
+_READS = {"MATCH", "OPTIONAL", "RETURN", "WITH", "UNWIND", "CALL"}
+_WRITES = {"CREATE", "MERGE", "SET", "DELETE", "DETACH", "REMOVE", "FOREACH", "INSERT"}
+_PROCEDURES = {
+    "db.labels",
+    "db.relationshiptypes",
+    "db.propertykeys",
+    "db.schema.visualization",
+    "db.index.vector.querynodes",
+    "show_tables",
+    "table_info",
+    "show_connection",
+}
+
+
+def tokens(text: str) -> list[re.Match[str]]:
+    """The tokens of a statement. A string is one token, quotes included, so it never equals a keyword."""
+    found = [match for match in _TOKEN.finditer(text) if not match["skip"]]
+    if any(match["open"] for match in found):
+        raise InputError("The query has a quote or comment that is never closed. Close it.")
+    while found and found[-1][0] == ";":
+        found.pop()
+    return found
+
+
+def parameter_names(text: str) -> set[str]:
+    return {match[0][1:] for match in tokens(text) if re.fullmatch(r"\$\w+", match[0])}
+
+
+def check(text: str, write: bool) -> str:
+    """The statement without a final semicolon, if it is one query that touches only the graph."""
+    if len(text) > LONGEST_QUERY:
+        raise InputError(f"The query has over {LONGEST_QUERY} characters. Pass long values as parameters.")
+    if re.search(r"\\u+00(22|27|5c|60|2a|2f|0a|0d)", text, re.IGNORECASE):
+        # Neo4j expands these before it looks for quotes and comments, so they could hide a clause.
+        raise InputError("The query spells a quote, slash or line end as \\u00XX. Pass that text as a parameter.")
+    found = tokens(text)
+    words = [match[0].upper() for match in found]
+    if not words:
+        raise InputError("The query is empty. Try: MATCH (w:Word) RETURN w.text LIMIT 5")
+    if ";" in words:
+        raise InputError("The query has several statements. Run one at a time.")
+    if "\\" in words:
+        raise InputError("The query has a backslash outside a string. Remove it.")
+    body = words[1:] if words[0] in ("EXPLAIN", "PROFILE") and words[1:] else words
+    if body[0] in _WRITES and not write:
+        raise read_only()
+    creates_data = body[0] == "CREATE" and (body[1:2] == ["("] or body[2:3] == ["="])
+    if body[0] not in _READS and body[0] != "MERGE" and not creates_data:
+        raise InputError(
+            f"`{' '.join(body[:2])}` is not allowed: only queries on the graph run here, with no file, network, "
+            "schema or server access. Start with MATCH, RETURN, WITH or UNWIND."
+        )
+    for at, word in enumerate(words):
+        before, after = words[at - 1] if at else "", words[at + 1 : at + 2]
+        if word == "LOAD" and after in (["CSV"], ["FROM"], ["WITH"]) and before not in (".", ":"):
+            raise InputError("LOAD is not allowed: queries have no file or network access. Use `lexigraph ingest`.")
+        if word == "CALL" and before != "." and after and re.match(r"[\w`]", after[0]):
+            _check_procedure(words[at + 1 :])
+    return text[: found[-1].end()]
+
+
+def _check_procedure(words: list[str]) -> None:
+    if words[0] in ("AS", "RETURN", "ORDER", "LIMIT", "WHERE", "MATCH", "IN", "IS") and words[1:2] != ["."]:
+        return  # A variable that is named `call`.
+    length = 1
+    while words[length : length + 1] == ["."]:
+        length += 2
+    name = "".join(words[:length]).replace("`", "").lower()
+    if name not in _PROCEDURES:
+        raise InputError(f"The procedure `{name}` is not allowed. These are: {', '.join(sorted(_PROCEDURES))}.")
+
+
+def with_limit(text: str, limit: int) -> str:
+    """Add a LIMIT where the statement can take one, so that an engine that computes whole results stops early."""
+    words = [match[0].upper() for match in tokens(text)]
+    if "RETURN" not in words or "UNION" in words or "LIMIT" in words[len(words) - words[::-1].index("RETURN") :]:
+        return text
+    return f"{text}\nLIMIT {limit}"
+
+
+def read_only() -> InputError:
+    return InputError("The query writes, and queries are read-only by default. Pass `--write` to change the graph.")
+
+
+def timed_out(query: Query) -> InputError:
+    return InputError(f"The query ran past its timeout of {query.timeout:g} s. Narrow it, or raise `--timeout`.")
+
+
+def query_failed(reason: str) -> InputError:
+    return read_only() if "read-only database" in reason else InputError(f"The query failed: {reason.strip()}")

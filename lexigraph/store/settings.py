@@ -1,0 +1,46 @@
+"""A workspace's settings file, whose presence makes a folder a workspace."""
+
+import json
+import uuid
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
+
+from lexigraph.core.errors import StoreError
+from lexigraph.store.disk import sync
+from lexigraph.store.records import FORMAT_VERSION
+
+FILE = "lexigraph.json"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`id` is how a Neo4j database knows its workspace. A login is never stored."""
+
+    format: int = FORMAT_VERSION
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    neo4j: str | None = None
+    database: str | None = None
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        try:
+            values = json.loads((folder / FILE).read_text())
+            require_known_format(values["format"], folder)
+            return cls(**values)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise StoreError(f"Cannot read `{folder / FILE}` ({error}). Restore the workspace from a dump.") from error
+
+    def write(self, folder: Path) -> None:
+        draft = folder / f"{FILE}.new"
+        draft.write_text(json.dumps(asdict(self), indent=2))
+        sync(draft)
+        sync(draft.replace(folder / FILE))
+
+
+def require_known_format(version: int, folder: Path) -> None:
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"`{folder}` has format {version}, and this Lexigraph reads up to format {FORMAT_VERSION}. "
+            "Upgrade Lexigraph."
+        )

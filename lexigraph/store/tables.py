@@ -1,0 +1,58 @@
+"""The catalog's tables. A change here needs a migration and a new format version."""
+
+from sqlalchemy import JSON, Boolean, Column, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+state = Table(
+    "state",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("revision", Integer, nullable=False),
+    Column("generation", Integer, nullable=False),
+    Column("edits", Integer, nullable=False),
+    Column("pending", Integer),
+    Column("replaces", Text),
+    Column("committed", Boolean),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("counts", JSON, nullable=False),
+    Column("details", JSON, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("created", Text, nullable=False),
+    Column("folder", Text),
+)
+
+sentences = Table(
+    "sentences",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("source", Text, nullable=False),
+    Column("split", Text, nullable=False),
+    Column("document", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("sentences_by_split", "source", "split"),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("sources", JSON, nullable=False),
+    Column("edits", Integer, nullable=False),
+    Column("metrics", JSON, nullable=False),
+    Column("losses", JSON, nullable=False),
+    Column("details", JSON, nullable=False),
+    Column("created", Text, nullable=False),
+    Column("folder", Text, nullable=False),
+)

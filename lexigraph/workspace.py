@@ -1,0 +1,224 @@
+"""The public object that joins the parts. Each method imports what it needs, so that no other pays for it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from lexigraph.core.errors import require_at_least
+from lexigraph.core.hub import DEFAULT_BASE
+from lexigraph.store import lookup
+from lexigraph.store.settings import Settings
+from lexigraph.store.storage import Snapshot, Storage
+
+if TYPE_CHECKING:
+    from lexigraph.api.status import Status
+    from lexigraph.models.kg2vec.imputer import Imputer
+    from lexigraph.models.mgbert.filler import MaskFiller
+    from lexigraph.models.report import Report
+    from lexigraph.store.engine import Rows
+    from lexigraph.store.records import Source
+
+Location = str | Path
+
+
+class Workspace:
+    """A folder that holds one word graph, its sources and its models. The first write creates it.
+
+    `path` defaults to LEXIGRAPH_WORKSPACE, else ./lexigraph-workspace. A write waits `wait` seconds for another
+    writer. Threads and processes may read while one writes, and each call sees the last finished write.
+    """
+
+    def __init__(self, path: Location | None = None, *, wait: float = 600) -> None:
+        self.path = Path(path or os.environ.get("LEXIGRAPH_WORKSPACE") or "lexigraph-workspace").expanduser().absolute()
+        self._storage = Storage(self.path, wait)
+        self._models: dict[str, tuple[object, Any]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._models.clear()
+        self._storage.close()
+
+    def init(self) -> Self:
+        """Create the workspace, unless it exists."""
+        self._storage.create(Settings())
+        return self
+
+    def ingest_triples(self, source: Location, name: str | None = None) -> Source:
+        """Add a knowledge graph: a file or folder of triples, `wn18` or `wordnet`."""
+        from lexigraph.api import sources
+
+        return sources.ingest_triples(self._storage, source, name)
+
+    def ingest_corpus(
+        self,
+        source: Location | Sequence[Location],
+        name: str | None = None,
+        *,
+        dev: Location | None = None,
+        test: Location | None = None,
+        window: int = 20,
+        base: str = DEFAULT_BASE,
+        max_edges: int | None = None,
+        text_column: str | None = None,
+    ) -> Source:
+        """Add a corpus: files, folders, `cola`, `sst2`, `brown` or `wordnet`. Edges count its train split only.
+
+        They join the word pieces of `base`. `max_edges` keeps each word's strongest, as a large corpus does anyway.
+        """
+        from lexigraph.api import sources
+
+        paths = [source] if isinstance(source, str | Path) else source
+        held_out = {"dev": dev, "test": test}
+        return sources.ingest_corpus(self._storage, paths, name, held_out, window, base, max_edges, text_column)
+
+    def ingest_definitions(
+        self,
+        source: Location,
+        name: str | None = None,
+        *,
+        word_column: str | None = None,
+        text_column: str | None = None,
+    ) -> Source:
+        """Add a dictionary or glossary, or the glosses of `wordnet`."""
+        from lexigraph.api import sources
+
+        return sources.ingest_definitions(self._storage, source, name, word_column, text_column)
+
+    def ingest_vectors(
+        self, source: Location, name: str | None = None, *, limit: int | None = None, language: str = "en"
+    ) -> Source:
+        """Add a vector table: a GloVe or word2vec file, `glove`, `numberbatch`, or a model's input embeddings."""
+        from lexigraph.api import sources
+
+        return sources.ingest_vectors(self._storage, source, name, limit, language)
+
+    def link(self, *, min_overlap: float = 0.1, max_edges: int = 10) -> Source:
+        """Compute OVERLAPS edges from all definitions, as the source `overlaps`."""
+        from lexigraph.api import sources
+
+        return sources.link(self._storage, min_overlap, max_edges)
+
+    def remove(self, name: str) -> None:
+        """Remove a source, with the nodes that only it used, or a run."""
+        from lexigraph.api import sources
+
+        sources.remove(self._storage, name)
+
+    def status(self) -> Status:
+        from lexigraph.api.status import status
+
+        return status(self._storage)
+
+    def neighbors(self, word: str, relation: str | None = None, top: int = 10) -> list[lookup.Neighbor]:
+        """The word's `top` strongest neighbours under each relation, or under one such as `PMI` or `hypernym`."""
+        require_at_least(1, top=top)
+        return self._storage.read(
+            lambda now: lookup.neighbors(now.graph, lookup.find_word(now.graph, word), relation, top)
+        )
+
+    def definitions(self, word: str) -> list[lookup.Definition]:
+        return self._storage.read(lambda now: lookup.definitions(now.graph, lookup.find_word(now.graph, word)))
+
+    def concepts(self, word: str) -> list[lookup.Concept]:
+        return self._storage.read(lambda now: lookup.concepts(now.graph, lookup.find_word(now.graph, word)))
+
+    def cypher(
+        self,
+        query: str,
+        parameters: dict[str, Any] | None = None,
+        /,
+        *,
+        write: bool = False,
+        max_rows: int = 10_000,
+        timeout: float = 30,
+        **named: Any,
+    ) -> Rows:
+        """Run one Cypher statement, read-only unless `write`. Parameters come as keywords or as a dict."""
+        from lexigraph.api.cypher import run
+
+        return run(self._storage, query, (parameters or {}) | named, write, max_rows, timeout)
+
+    def train_mgbert(self, corpus: str | None = None, **settings: Any) -> MaskFiller:
+        """Train a masked-word model on a corpus's graph. `settings` are the fields of `MGBertSettings`."""
+        from lexigraph.api import masked_words
+
+        return self.mgbert(masked_words.train(self._storage, corpus, settings))
+
+    def train_kg2vec(
+        self, vectors: str | None = None, *, exclude: Location | Iterable[str] = (), **settings: Any
+    ) -> Imputer:
+        """Train an imputation model for a vector table. `settings` are the fields of `KG2VecSettings`.
+
+        `exclude` is words, or a file with one a line, whose vectors the model must never read.
+        """
+        from lexigraph.api import imputation
+        from lexigraph.ingest.files import read_lines
+        from lexigraph.models.kg2vec.settings import KG2VecSettings
+
+        words = read_lines(exclude) if isinstance(exclude, str | Path) else exclude
+        return self.kg2vec(imputation.train(self._storage, vectors, KG2VecSettings(exclude=tuple(words), **settings)))
+
+    def mgbert(self, run: str | None = None) -> MaskFiller:
+        """A trained masked-word model: the newest, or the named run."""
+
+        def load(now: Snapshot, name: str) -> MaskFiller:
+            from lexigraph.api import masked_words
+
+            return masked_words.load(now, name)
+
+        return self._model("mgbert", run, load)
+
+    def kg2vec(self, run: str | None = None) -> Imputer:
+        """A trained imputation model: the newest, or the named run."""
+
+        def load(now: Snapshot, name: str) -> Imputer:
+            from lexigraph.api import imputation
+
+            return imputation.load(self._storage, now, name)
+
+        return self._model("kg2vec", run, load)
+
+    def evaluate_cloze(
+        self,
+        file: Location | None = None,
+        *,
+        corpus: str | None = None,
+        split: str | None = None,
+        masks: int = 2_000,
+        run: str | None = None,
+    ) -> Report:
+        """Hits@k and perplexity of a run and its baselines, on a file or a corpus's test or dev split."""
+        from lexigraph.api import masked_words
+
+        return masked_words.evaluate(self._storage, self.mgbert(run), file, corpus, split, masks)
+
+    def evaluate_similarity(self, file: Location, *, run: str | None = None) -> Report:
+        """Pearson and Spearman of a run and its baselines, on a file of word pairs with scores."""
+        from lexigraph.ingest.files import existing
+        from lexigraph.ingest.pairs import read_pairs
+
+        pairs = read_pairs(existing(file))
+        return self.kg2vec(run).evaluate_similarity(pairs)
+
+    def _model(self, kind: str, name: str | None, load: Callable[[Snapshot, str], Any]) -> Any:
+        """The last model of each kind stays loaded until the workspace changes."""
+        from lexigraph.api import runs
+
+        def read(now: Snapshot) -> tuple[object, Any]:
+            run = runs.pick_run(now, kind, name)
+            key = (now.folder("runs", run.name), now.state.revision)
+            if kind in self._models and self._models[kind][0] == key:
+                return self._models[kind]
+            runs.warn_if_stale(now, run)
+            return key, load(now, run.name)
+
+        self._models[kind] = loaded = self._storage.read(read)
+        return loaded[1]
