@@ -1,6 +1,6 @@
 """MG-BERT in a workspace: export, train, record, reload, score."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ KIND = "mgbert"
 def train(storage: Storage, corpus: str | None, options: dict[str, Any]) -> str:
     source = storage.read(lambda now: runs.pick_source(now, "corpus", corpus, "--corpus"))
     base = options.get("base") or source.details["base"]
-    settings = MGBertSettings(**options | {"base": str(Path(base).resolve()) if Path(base).is_dir() else base})
+    settings = replace(MGBertSettings(**options), base=str(Path(base).resolve()) if Path(base).is_dir() else base)
     pieces = Pieces(settings.base)
     if pieces.fingerprint != source.details["vocabulary"]:
         raise InputError(

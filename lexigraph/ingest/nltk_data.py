@@ -11,7 +11,7 @@ from lexigraph.core.errors import InputError
 
 def find_nltk_corpus(name: str) -> Path | zipfile.Path | None:
     """A corpus under NLTK_DATA or ~/nltk_data, unpacked or zipped."""
-    for root in [*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)), Path.home() / "nltk_data"]:
+    for root in [*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)), str(Path.home() / "nltk_data")]:
         folder = Path(root, "corpora", name)
         if folder.is_dir():
             return folder

@@ -30,7 +30,7 @@ def split_sentences(text: str) -> list[str]:
 def _split(line: str) -> Iterator[str]:
     start = 0
     for end in _END.finditer(line):
-        if not _ABBREVIATION.search(line, max(start, end.start() - 8), end.start() + 1):
+        if not _ABBREVIATION.search(line[max(start, end.start() - 8) : end.start() + 1]):
             yield line[start : end.end()].strip()
             start = end.end()
     yield line[start:].strip()

@@ -35,7 +35,7 @@ def read_vectors(path: Path, limit: int | None = None, language: str = "en") -> 
         with stage("Reading vectors", limit or promised) as advance:
             for names, block in batches:
                 keep = []
-                usable = np.isfinite(block).all(axis=1) & block.any(axis=1)
+                usable = np.logical_and(np.isfinite(block).all(axis=1), block.any(axis=1))
                 for row, name in enumerate(names):
                     word, problem = _word(name, language)
                     problem = problem or (

@@ -40,7 +40,7 @@ def resolve_wn18(triples: list[Triple], folder: Path, source: str) -> Knowledge:
         if not pairs:
             knowledge.skipped["offset not in WordNet 3.0"] += 1
             continue
-        start, end = pairs[0] if len(pairs) == 1 else max(pairs, key=lambda pair: _support(*pair, relation))
+        start, end = pairs[0] if len(pairs) == 1 else max(pairs, key=lambda pair: _support(pair[0], pair[1], relation))
         used[start.id], used[end.id] = start, end
         knowledge.relate(start.id, relation, end.id)
     for synset in used.values():

@@ -40,11 +40,11 @@ class EmbeddedView(View):
         with _errors(path):
             self.database = open_database(str(path), read_only)
 
-    def run(self, query: str, **parameters: Any) -> pa.Table:
+    def run(self, query: str, threads: int = 0, /, **parameters: Any) -> pa.Table:
         import ladybug
 
         used = {name: value for name, value in parameters.items() if f"${name}" in query}
-        with _errors(self.path), ladybug.Connection(self.database) as connection:
+        with _errors(self.path), ladybug.Connection(self.database, threads) as connection:
             result: Any = connection.execute(query, used)
             with result:
                 return result.get_as_arrow(1 << 20)
@@ -161,7 +161,8 @@ def _copy(target: EmbeddedView, table: str, rows: pa.Table) -> None:
     if len(rows):
         # Ladybug reads the columns by position, and takes some names, such as `end`, for keywords.
         rows = rows.combine_chunks().rename_columns([f"c{at}" for at in range(rows.num_columns)])
-        target.run(f"COPY {table} FROM $rows", rows=rows)
+        # Two threads that grow a key index can deadlock in Ladybug 0.22, so nodes load on one.
+        target.run(f"COPY {table} FROM $rows", 1 if table in NODES else 0, rows=rows)
 
 
 def _merge_concepts(old: pa.Table | None, new: pa.Table) -> pa.Table | None:

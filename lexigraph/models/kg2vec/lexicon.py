@@ -45,7 +45,7 @@ class Adjacency:
     def degrees(self, rows: np.ndarray) -> np.ndarray:
         return self._offsets[rows + 1] - self._offsets[rows]
 
-    def of(self, rows: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def of(self, rows: np.ndarray, most: int = 2**31) -> tuple[np.ndarray, np.ndarray]:
         """The first `most` edges of each row: positions in `rows`, and edge numbers."""
         owner, at = expand(self._offsets[rows], self.degrees(rows).clip(max=most))
         return owner, self._order[at]

@@ -1,0 +1,102 @@
+import json
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from lexigraph import Workspace, build_demo
+from lexigraph.cli import main
+from lexigraph.core.pieces import Pieces
+from tests import samples
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"A skip is a failure in CI: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def pieces():
+    return Pieces(samples.TINY_BERT)
+
+
+@pytest.fixture(scope="session")
+def tokenizer_folder(pieces, tmp_path_factory):
+    """The tiny model's tokenizer on disk, so that ingesting a corpus does not ask the Hub each time."""
+    folder = tmp_path_factory.mktemp("tokenizer")
+    pieces.tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    with Workspace(tmp_path / "workspace") as workspace:
+        yield workspace
+
+
+@pytest.fixture(params=["embedded"])
+def ws(request):
+    """A workspace on each engine."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def populate(tmp_path, tokenizer_folder):
+    def populate(workspace):
+        workspace.ingest_triples(samples.write(tmp_path / "zoo.tsv", samples.TRIPLES))
+        workspace.ingest_definitions(samples.write_glossary(tmp_path / "glossary.jsonl"))
+        workspace.ingest_corpus(
+            samples.write(tmp_path / "pets.txt", "\n".join(samples.SENTENCES)), base=tokenizer_folder
+        )
+        workspace.link()
+        return workspace
+
+    return populate
+
+
+@pytest.fixture
+def pets(ws, populate):
+    """A small graph with every edge type, on each engine."""
+    return populate(ws)
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo on the real WordNet, with the tiny BERT. Tests only read it."""
+    with Workspace(tmp_path_factory.mktemp("demo")) as workspace:
+        build_demo(workspace, samples.TINY_BERT)
+        yield workspace
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    monkeypatch.setenv("LEXIGRAPH_WORKSPACE", str(tmp_path / "workspace"))
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Result(stop.value.code, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,80 @@
+"""Small sources, written for these tests."""
+
+import json
+
+import numpy as np
+
+TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
+
+TRIPLES = "puppy\thypernym\tdog\ndog\thypernym\tanimal\ncat\thypernym\tanimal\ntail\tpart_of\tdog\nsea_lion\thypernym\tanimal\n"
+GLOSSARY = {
+    "puppy": "a young dog",
+    "pup": "a young dog or seal",
+    "kitten": "a young cat",
+    "black hole": "a collapsed star",
+    "Polish": "the language of Poland",
+    "polish": "wax that makes shoes shine",
+}
+SENTENCES = [
+    "the dog chased the cat",
+    "the cat chased a mouse",
+    "a dog barked at night",
+    "the puppy barked",
+    "a sackbut played at night",
+]
+
+# offset, lemmas, pointers, gloss. 00000100 is both a noun and a verb, as some of WN18's offsets are.
+SYNSETS = {
+    "noun": [
+        ("00000100", ["dog", "domestic_dog"], [("@", "00000300", "n"), ("~", "00000200", "n")], 'an animal that barks; "the dog barked all night"'),
+        ("00000200", ["puppy"], [("@", "00000100", "n")], 'a young dog; "the puppy slept"; "a puppy chewed my shoe"'),
+        ("00000300", ["animal"], [("~", "00000100", "n")], "a living thing that moves"),
+        ("00000500", ["kitten"], [("@", "00000300", "n")], 'a young cat; "the kitten slept all day"'),
+    ],
+    "verb": [
+        ("00000100", ["chase", "dog"], [("@", "00000400", "v")], 'go after; "police chased the thief"'),
+        ("00000400", ["follow"], [("~", "00000100", "v")], "travel behind"),
+    ],
+    "adj": [("00000600", ["galore(ip)"], [], "in great numbers")],
+}  # fmt: skip
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def write_glossary(path, entries=GLOSSARY):
+    return write(path, "".join(json.dumps({"word": w, "definition": d}) + "\n" for w, d in entries.items()))
+
+
+def write_wordnet(folder):
+    for name, synsets in SYNSETS.items():
+        lines = ["  1 a licence"]
+        for offset, lemmas, pointers, gloss in synsets:
+            words = " ".join(f"{lemma} 0" for lemma in lemmas)
+            links = "".join(f" {symbol} {target} {letter} 0000" for symbol, target, letter in pointers)
+            lines.append(f"{offset} 05 {name[0]} {len(lemmas):02x} {words} {len(pointers):03}{links} | {gloss}  ")
+        write(folder / f"data.{name}", "\r\n".join(lines))
+    return folder
+
+
+def write_vectors(path, words, matrix):
+    return write(path, "".join(f"{w} {' '.join(map(str, row))}\n" for w, row in zip(words, matrix, strict=True)))
+
+
+def topic_world(topics=12, words_a_topic=60, width=24):
+    """Invented words in topics. A word's vector lies near those of the words that define it."""
+    rng = np.random.default_rng(0)
+    words = list(dict.fromkeys("".join(rng.choice(list("bdfgklmnprvz"), 7)) for _ in range(topics * words_a_topic)))
+    topic = np.arange(len(words)) % topics
+    matrix = rng.normal(size=(topics, width))[topic] + rng.normal(size=(len(words), width))
+    definitions = {}
+    for row, word in enumerate(words):
+        basic = [at for at in range(topic[row], 12 * topics, topics) if at != row]
+        chosen = rng.choice(basic, 4, replace=False)
+        definitions[word] = " ".join(words[at] for at in chosen)
+        if row >= 12 * topics:
+            matrix[row] = matrix[chosen].mean(axis=0) + 0.1 * rng.normal(size=width)
+    return words, (3 * matrix + 1).astype(np.float32), definitions, topic

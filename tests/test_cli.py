@@ -1,0 +1,57 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.samples import TRIPLES, write
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and "lock" not in path.name}
+
+
+MISTAKES = [
+    *((["ingest", kind, "nowhere.txt"], "does not exist") for kind in ("triples", "corpus", "definitions", "vectors")),
+    *((["ingest", kind, "empty.txt"], "is empty") for kind in ("triples", "corpus", "definitions", "vectors")),
+    (["ingest", "vectors", "."], "Cannot read"),
+    (["ingest", "corpus", "text.txt", "--dev", "nowhere.txt"], "does not exist"),
+    (["ingest", "corpus", "text.txt", "--base", "./no/such/model"], "Cannot load the model"),
+    (["ingest", "corpus", "text.txt", "--window", "1"], "at least 2"),
+    (["link"], "no workspace|no definitions"),
+    (["remove", "nothing"], "no workspace|no source or run"),
+    (["fill", "a [MASK]"], "no workspace|train mgbert"),
+    (["impute", "word"], "no workspace|train kg2vec"),
+    (["train", "kg2vec"], "no workspace|ingest vectors"),
+    (["train", "mgbert"], "no workspace|ingest corpus"),
+]
+
+
+@pytest.mark.parametrize(("arguments", "causes"), MISTAKES)
+def test_a_mistake_gets_one_message_and_changes_nothing(cli, tmp_path, monkeypatch, arguments, causes):
+    monkeypatch.chdir(tmp_path)
+    for name, text in (("empty.txt", "\n"), ("zoo.tsv", TRIPLES), ("text.txt", "a dog")):
+        write(tmp_path / name, text)
+    for _ in ("without a workspace", "with one"):
+        before, result = files_of(tmp_path), cli(*arguments)
+        assert (result.code, result.out, result.err.count("\n")) == (1, "", 1)
+        assert any(cause in result.err for cause in causes.split("|")), result.err
+        assert files_of(tmp_path) == before
+        assert cli("ingest", "triples", "zoo.tsv").code == 0
+
+
+def test_the_workspace_option_stands_before_or_after_the_command(cli, tmp_path):
+    source = cli("--workspace", tmp_path / "a", "ingest", "triples", write(tmp_path / "zoo.tsv", TRIPLES), "--json")
+    assert source.json["counts"]["RELATED"] == 5
+    assert cli("status", "--workspace", tmp_path / "a", "--json").json["edges"]["RELATED"] == 5
+    assert cli("status", "--workspace", tmp_path / "b", "--json").json["engine"] is None
+
+
+def test_tables_show_markup_as_text(cli, tmp_path):
+    cli("ingest", "triples", write(tmp_path / "odd.tsv", "a\tnear\t[red]b[/x]\x1b[2J\n"))
+    assert "[red]b[/x]\\x1b[2J" in cli("neighbors", "a").out
+
+
+def test_importing_loads_nothing_heavy():
+    code = "import sys, lexigraph.cli; from lexigraph import Workspace; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"torch", "transformers", "streamlit", "neo4j", "ladybug", "numba"} & set(loaded)

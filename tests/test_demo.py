@@ -1,0 +1,23 @@
+import json
+
+from lexigraph import build_demo
+from tests.samples import TINY_BERT
+
+
+def test_the_demo_has_all_of_wordnet(demo):
+    assert demo.status().nodes["Concept"] == 117_659
+    assert demo.definitions("puppy")[0].text == "a young dog"
+    assert "dog" in [neighbor.word for neighbor in demo.neighbors("puppy", "hypernym")]
+
+
+def test_a_second_start_builds_nothing(demo):
+    before = demo.status()
+    build_demo(demo, TINY_BERT)
+    assert demo.status() == before and len(before.runs) == 2
+
+
+def test_the_demo_answers(demo, cli):
+    filled = cli("fill", "She drank a cup of [MASK].", "--json", "--workspace", demo.path)
+    assert {"coffee", "tea"} & {prediction["word"] for prediction in json.loads(filled.out)["predictions"]}
+    imputed = cli("impute", "snorfle", "--definition", "a small dog or puppy", "--json", "--workspace", demo.path)
+    assert {"dog", "dogs", "puppy"} & {neighbor["word"] for neighbor in imputed.json[0]["neighbors"]}

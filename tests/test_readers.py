@@ -1,0 +1,217 @@
+import gzip
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexigraph import InputError, write_word2vec
+from lexigraph.ingest.corpus import hold_out_dev, read_corpus
+from lexigraph.ingest.definitions import read_definitions
+from lexigraph.ingest.pairs import read_pairs
+from lexigraph.ingest.sentences import LONGEST_SENTENCE, split_sentences
+from lexigraph.ingest.triples import read_triples
+from lexigraph.ingest.vectors import read_model_vectors, read_vectors
+from lexigraph.ingest.wordnet import read_synsets
+from tests.samples import TINY_BERT, write, write_wordnet
+
+
+def triples_of(knowledge):
+    return {(row["start"], row["relation"], row["end"]) for row in knowledge.graph().keyed("RELATED").to_pylist()}
+
+
+def definitions_of(path, **columns):
+    graph = read_definitions(path, "test", columns.get("word"), columns.get("text")).graph()
+    words, definitions = graph.ends("DEFINED_AS")
+    texts = graph.nodes["Definition"]["text"].take(definitions).to_pylist()
+    return list(zip(graph.keys("Word").take(words).to_pylist(), texts, strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dog\tisa\tanimal\nsea lion\tisa\tanimal\n",
+        "\ufeffdog,isa,animal\r\n\r\n,,\r\nsea lion, isa, animal",
+        'My ontology\n\nSubject;Predicate;Object\ndog;isa;animal\n"sea lion";isa;animal\n',
+        "sep=|\ntail|head|relation|note\nanimal|dog|isa|\nanimal|sea lion|isa|x\n",
+        "# comment\ndog\t_isa\tanimal\t\n# another\nsea lion\t_isa\tanimal\t\n",
+    ],
+)
+def test_triples_as_people_save_them(tmp_path, text):
+    found = triples_of(read_triples(write(tmp_path / "kg.txt", text), "test"))
+    assert found == {("dog", "isa", "animal"), ("sea lion", "isa", "animal")}
+
+
+def test_a_malformed_triple_is_named_by_line(tmp_path):
+    with pytest.raises(InputError, match=r"kg\.tsv`, line 3"):
+        read_triples(write(tmp_path / "kg.tsv", "a\tr\tb\nb\tr\tc\nc\tr\n"), "test")
+
+
+def test_wordnet_synsets(tmp_path):
+    synsets = {synset.id: synset for synset in read_synsets(write_wordnet(tmp_path))}
+    dog = synsets["wn:00000100-n"]
+    assert [name for name, _ in dog.names] == ["dog", "domestic dog"]
+    assert (dog.gloss, dog.examples) == ("an animal that barks", ["the dog barked all night"])
+    assert dog.pointers == [("hypernym", "wn:00000300-n"), ("hyponym", "wn:00000200-n")]
+    assert synsets["wn:00000600-a"].names == [("galore", 0)]
+
+
+def test_wn18_offsets_take_the_reading_that_wordnet_has(tmp_path, monkeypatch):
+    folder = write_wordnet(tmp_path / "wordnet")
+    monkeypatch.setattr("lexigraph.ingest.wn18.require_wordnet", lambda: folder)
+    write(tmp_path / "wn18/train.txt", "00000100\t_hypernym\t00000400\n")
+    write(tmp_path / "wn18/test.txt", "00000100\t_hypernym\t00000300\n")
+    knowledge = read_triples(tmp_path / "wn18", "test")
+    assert triples_of(knowledge) == {
+        ("wn:00000100-v", "hypernym", "wn:00000400-v"),
+        ("wn:00000100-n", "hypernym", "wn:00000300-n"),
+    }
+    assert knowledge.graph().keys("Word").to_pylist() == ["animal", "chase", "dog", "domestic dog", "follow"]
+
+
+def test_wn18_without_wordnet_uses_its_own_definitions(tmp_path, monkeypatch):
+    monkeypatch.setattr("lexigraph.ingest.wn18.installed_wordnet", lambda: None)
+    write(tmp_path / "x-definitions.txt", "00000001\t__sea_lion_NN_1\ta seal  \n00000002\t__animal_NN_1\ta being\n")
+    write(tmp_path / "x-train.txt", "00000001\t_hypernym\t00000002\n")
+    assert read_triples(tmp_path, "test").graph().keys("Word").to_pylist() == ["animal", "sea lion"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"word": "H2O", "glosses": ["water, H<sub>2</sub>O"]}\n\n{"Term": "=1", "definition": "<b>"}'),
+        ("a.JSONL.gz", gzip.compress(b'{"title": "H2O", "summary": "water, H2O"}\n{"title": "=1", "summary": "<b>"}')),
+        ("a.csv", 'Terms\n\nid,Term,DEFINITION\n1,H2O,"water,\nH2O"\n2,=1,<b>\n'),
+        ("a.csv", "Word;Meaning\r\nH2O;water, H2O\r\n;\r\n=1;<b>\r\n"),
+        ("a.tsv", "H2O\twater, H2O\n=1\t<b>\n"),
+    ],
+)
+def test_glossaries_as_people_save_them(tmp_path, name, content):
+    assert definitions_of(write(tmp_path / name, content)) == [("H2O", "water, H2O"), ("=1", "<b>")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "term,owner,updated\na,b,c\n", r"no column of definitions \(found: term, owner, updated\)"),
+        ("a.csv", 'term,definition\na,"never closed\nb,c\n', "line 2: a quote"),
+        ("a.csv", "term,definition\na,b\nc,d,e\nf,g\n", "line 3: 3 fields"),
+        ("a.csv", "term,definition\ncafé,b\n".encode("cp1252"), "not UTF-8"),
+        ("a.jsonl", '{"word": "a", "gloss": "b"}\n{"word": ', "line 2: not valid JSON"),
+        ("a.jsonl", '{"word": "a", "gloss": "\\ud800"}', "line 1: not valid JSON"),
+        ("a.jsonl", '{"word": "a", "about": "b"}', "no field of definitions"),
+        ("a.jsonl.gz", "not gzip", "Cannot read"),
+    ],
+)
+def test_a_bad_glossary_names_its_fault(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        definitions_of(write(tmp_path / name, content))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", '"Hi, she said.\r\n\r\nIt rained, then stopped.\r\n'),
+        ("a.tsv", 'gj04\t1\t\t"Hi, she said.\ngj04\t0\t*\tIt rained, then stopped.\n'),
+        ("a.tsv", 'sentence\tlabel\n"Hi, she said. \t0\nIt rained, then stopped.\t1\n'),
+        ("a.tsv", '"Hi, she said.\nIt rained, then stopped.\n'),
+        ("a.csv", 'id,Text\n1,"""Hi, she said."\n2,"It rained, then stopped."\n'),
+        ("a.csv", 'id,remark\n1,"""Hi, she said."\n2,"It rained, then stopped."\n'),
+        ("a.jsonl", '{"text": "\\"Hi, she said."}\n{"text": null}\n{"text": "It rained, then stopped."}'),
+    ],
+)
+def test_only_the_text_column_becomes_text(tmp_path, name, content):
+    assert read_corpus([write(tmp_path / name, content)])["train"] == [['"Hi, she said.'], ["It rained, then stopped."]]
+
+
+def test_a_folder_is_its_splits_or_a_document_a_file(tmp_path):
+    for name in ("train.txt", "DEV.txt", "test.txt", "original/raw.txt"):
+        write(tmp_path / "glue" / name, f"from {name}")
+    expected = {"train": [["from train.txt"]], "dev": [["from DEV.txt"]], "test": [["from test.txt"]]}
+    assert read_corpus([tmp_path / "glue"]) == expected
+    write(tmp_path / "notes/a.md", "Title\n\nA wrapped\nline.")
+    write(tmp_path / "notes/LICENSE", "terms")
+    assert read_corpus([tmp_path / "notes"])["train"] == [["Title", "A wrapped line."]]
+
+
+@given(st.lists(st.lists(st.integers(0, 60).map(str), min_size=1, max_size=1), min_size=1, max_size=80), st.booleans())
+def test_dev_shares_no_sentence_with_train_and_nothing_is_lost(documents, one_document):
+    everything = [sentence for document in documents for sentence in document]
+    train, dev = ({s for d in part for s in d} for part in hold_out_dev([everything] if one_document else documents))
+    assert train and not train & dev and train | dev == set(everything)
+
+
+@given(st.lists(st.sampled_from(["Dr.", "cat", "It", "ran.", "Why?", "\n", "x" * 900, '"No."', "3.5"]), max_size=60))
+def test_splitting_sentences_loses_nothing(words):
+    found = split_sentences(" ".join(words))
+    assert " ".join(found).split() == " ".join(words).split()
+    assert all(0 < len(sentence) <= LONGEST_SENTENCE for sentence in found)
+
+
+def test_long_text_is_split_at_sentence_ends():
+    sentences = ["Dr. Smith saw 3.5 cases, e.g. in Fig. 2 of the report.", 'He said "Stop."', "Why?"] * 5
+    assert split_sentences(" ".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize("header", ["", "3 3\n", "\ufeff3 3\r\n\r\n"])
+def test_vector_words_may_hold_spaces(tmp_path, header):
+    table, _ = read_vectors(write(tmp_path / "v.txt", f"{header}. . . 0 1 0\n1999 1 0 0 \ncat\t0\t0\t-1e-1\n"))
+    assert table.words == [". . .", "1999", "cat"]
+    assert table.matrix == pytest.approx(np.array([[0, 1, 0], [1, 0, 0], [0, 0, -0.1]]))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("5 2\na 1 2\nb 3 4\n", "promises 5 rows, and it has 2"),
+        ("a 1 2\nb 3 4\nc 5\n", "line 3"),
+        ("a 1 2\nb 3 4\nc 0.5 1 2\n", "line 3"),
+        ("a 1 2\nb 3 4\nc 5 x\n", "line 3"),
+        ("just some text\n", "not a vector file"),
+        ((793712314).to_bytes(4, "little") + b"\x0c\0\0\0", r"fastText model.*\.vec"),
+    ],
+)
+def test_a_bad_vector_file_names_its_fault(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read_vectors(write(tmp_path / "v.bin", content))
+
+
+def test_a_limit_stops_reading_and_skips_are_counted(tmp_path):
+    rows = "9 2\n/c/fr/chat 1 2\n/c/en/cat 1 2\n/c/en/cat 2 2\n/c/en/zero 0 0\n/c/en/dog 3 4\n/c/en/eel 5 6\nbroken\n"
+    table, skipped = read_vectors(write(tmp_path / "v.txt", rows), limit=2)
+    assert table.words == ["cat", "dog"]
+    assert skipped == {"another language": 1, "repeated word": 1, "zero or NaN row": 1}
+
+
+@given(st.integers(0, 10_000), st.integers(2, 9), st.sampled_from(["v.txt", "v.bin", "v.bin.gz"]))
+def test_vector_files_round_trip_with_gensim(tmp_path, seed, width, name):
+    matrix, path = np.random.default_rng(seed).normal(size=(3, width)).astype(np.float32), tmp_path / name
+    write_word2vec(path, [(["black hole", "café", "=1"], matrix)])
+    theirs = KeyedVectors.load_word2vec_format(path, binary="bin" in name)
+    assert theirs.index_to_key == ["black_hole", "café", "=1"] and (theirs.vectors == matrix).all()
+    theirs.save_word2vec_format(path, binary="bin" in name)
+    ours, _ = read_vectors(path)
+    assert ours.words == theirs.index_to_key and (ours.matrix == matrix).all()
+
+
+def test_a_models_embeddings(pieces):
+    from transformers import AutoModel
+
+    table = read_model_vectors(TINY_BERT)
+    row = AutoModel.from_pretrained(TINY_BERT).get_input_embeddings().weight[pieces.names.index("dog")]
+    assert (table.matrix[table.index.find("dog")] == row.detach().numpy()).all()
+    assert table.words[0] == "the" and not {"[MASK]", "[unused1]"} & set(table.words)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a b\tc\t1.5\t7\nd\te\t2\t8\n",
+        "# Scores\n# Word 1\tWord 2\tHuman (mean)\na b\tc\t1.5\nd\te\t2\n",
+        "Score;Word1;Word2\n1,5;a b;c\n2;d;e\n",
+        "left,right,value\na b,c,1.5\nd,e,2\n",
+    ],
+)
+def test_pairs_as_people_save_them(tmp_path, text):
+    assert read_pairs(write(tmp_path / "pairs.txt", text)) == [("a b", "c", 1.5), ("d", "e", 2)]
