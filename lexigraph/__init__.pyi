@@ -1,3 +1,5 @@
+from .api.standalone import train_kg2vec as train_kg2vec
+from .api.standalone import train_mgbert as train_mgbert
 from .api.status import Status as Status
 from .core.errors import InputError as InputError
 from .core.errors import LexigraphError as LexigraphError
@@ -16,10 +18,15 @@ from .models.mgbert.filler import Prediction as Prediction
 from .models.mgbert.settings import MGBertSettings as MGBertSettings
 from .models.report import Report as Report
 from .store.engine import Rows as Rows
+from .store.export.subgraph import Subgraph as Subgraph
+from .store.export.tensors import load_dgl as load_dgl
+from .store.export.tensors import load_pyg as load_pyg
 from .store.export.word2vec import write_word2vec as write_word2vec
 from .store.lookup import Concept as Concept
 from .store.lookup import Definition as Definition
 from .store.lookup import Neighbor as Neighbor
+from .store.neo4j.server import LocalNeo4j as LocalNeo4j
+from .store.neo4j.server import ServerStatus as ServerStatus
 from .store.records import Run as Run
 from .store.records import Source as Source
 from .workspace import Workspace as Workspace

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from lexigraph.core.errors import require_at_least
+from lexigraph.core.errors import InputError, require_at_least, require_choice
 from lexigraph.core.hub import DEFAULT_BASE
 from lexigraph.store import lookup
 from lexigraph.store.settings import Settings
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lexigraph.models.mgbert.filler import MaskFiller
     from lexigraph.models.report import Report
     from lexigraph.store.engine import Rows
+    from lexigraph.store.export.subgraph import Subgraph
     from lexigraph.store.records import Source
 
 Location = str | Path
@@ -46,9 +47,18 @@ class Workspace:
         self._models.clear()
         self._storage.close()
 
-    def init(self) -> Self:
-        """Create the workspace, unless it exists."""
-        self._storage.create(Settings())
+    def init(self, neo4j: str | None = None, database: str | None = None) -> Self:
+        """Create the workspace, unless it exists. With a `neo4j` URI its graph lives there, else it is embedded."""
+        if database and not neo4j:
+            raise InputError("`--database` names a Neo4j database. Give `--neo4j URI` too.")
+        if not self._storage.exists:
+            self._storage.create(Settings(neo4j=neo4j, database=database))
+        found = Settings.read(self.path)
+        if neo4j and (found.neo4j, found.database) != (neo4j, database):
+            raise InputError(
+                f"`{self.path}` already keeps its graph in {found.neo4j or 'an embedded database'}. To move it, "
+                "run `lexigraph dump`, then `lexigraph restore --neo4j URI` with a new workspace."
+            )
         return self
 
     def ingest_triples(self, source: Location, name: str | None = None) -> Source:
@@ -145,6 +155,58 @@ class Workspace:
         from lexigraph.api.cypher import run
 
         return run(self._storage, query, (parameters or {}) | named, write, max_rows, timeout)
+
+    def subgraph(
+        self,
+        around: str | Sequence[str] | None = None,
+        hops: int = 1,
+        *,
+        relations: str | Sequence[str] | None = None,
+        sources: str | Sequence[str] | None = None,
+        min_weight: float | None = None,
+        top: int | None = None,
+        vectors: str | None = None,
+    ) -> Subgraph:
+        """The whole graph, or the nodes within `hops` of some words and the edges among them.
+
+        `relations` are edge types or concept relations. `top` keeps each node's strongest edges of each type.
+        `vectors` names a table that gives the words features.
+        """
+        from lexigraph.api.subgraphs import subgraph
+
+        return self._storage.read(lambda now: subgraph(now, around, hops, relations, sources, min_weight, top, vectors))
+
+    def sentences(self, corpus: str, split: str = "train") -> list[str]:
+        """A corpus's `train`, `dev` or `test` sentences."""
+        from lexigraph.api.runs import pick_source
+
+        require_choice("split", split, ("train", "dev", "test"))
+        return self._storage.read(lambda now: now.sentences(pick_source(now, "corpus", corpus, "corpus").name, split))
+
+    def publish_vectors(
+        self,
+        vectors: str | None = None,
+        words: Sequence[str] | None = None,
+        *,
+        impute: bool = False,
+        run: str | None = None,
+    ) -> dict[str, int | str]:
+        """On Neo4j, put vectors on Word nodes under the index `word_embedding`. `words` defaults to the graph's."""
+        from lexigraph.api.publishing import publish_vectors
+
+        return publish_vectors(self._storage, vectors, words, run, self.kg2vec if impute or run else None)
+
+    def dump(self, folder: Location) -> None:
+        """Write the whole workspace to a new folder, in a form that either engine restores."""
+        from lexigraph.store.dump import dump
+
+        dump(self._storage, Path(folder).expanduser())
+
+    def restore(self, folder: Location) -> None:
+        """Load a dump. The workspace must be new or empty."""
+        from lexigraph.store.dump import restore
+
+        restore(self._storage, Path(folder).expanduser())
 
     def train_mgbert(self, corpus: str | None = None, **settings: Any) -> MaskFiller:
         """Train a masked-word model on a corpus's graph. `settings` are the fields of `MGBertSettings`."""

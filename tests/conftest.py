@@ -1,13 +1,16 @@
 import json
 import os
+import secrets
+import shutil
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from lexigraph import Workspace, build_demo
+from lexigraph import LocalNeo4j, Workspace, build_demo
 from lexigraph.cli import main
 from lexigraph.core.pieces import Pieces
+from lexigraph.store.neo4j.connection import Connection
 from tests import samples
 
 settings.register_profile(
@@ -43,7 +46,35 @@ def embedded(tmp_path):
         yield workspace
 
 
-@pytest.fixture(params=["embedded"])
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    if not (shutil.which("java") and shutil.which("mvn")):
+        pytest.skip("NEO4J WAS NOT TESTED: install Java 17 and Maven")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NEO4J_USERNAME", "neo4j")
+        patch.setenv("NEO4J_PASSWORD", f'-a "b\\ {secrets.token_hex(4)}')
+        server = LocalNeo4j(tmp_path_factory.mktemp("neo4j"))
+        server.start(samples.free_port())
+        yield server
+        server.stop()
+
+
+@pytest.fixture
+def outsider(neo4j_server):
+    """Another client of an emptied database."""
+    connection = Connection(neo4j_server.start().uri)
+    connection.write_in_batches("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
+    yield connection
+    connection.close()
+
+
+@pytest.fixture
+def on_neo4j(outsider, tmp_path):
+    with Workspace(tmp_path / "on-neo4j") as workspace:
+        yield workspace.init(outsider.uri)
+
+
+@pytest.fixture(params=["embedded", "on_neo4j"])
 def ws(request):
     """A workspace on each engine."""
     return request.getfixturevalue(request.param)

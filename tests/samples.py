@@ -1,12 +1,14 @@
 """Small sources, written for these tests."""
 
 import json
+import socket
 
 import numpy as np
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 
-TRIPLES = "puppy\thypernym\tdog\ndog\thypernym\tanimal\ncat\thypernym\tanimal\ntail\tpart_of\tdog\nsea_lion\thypernym\tanimal\n"
+TRIPLES = "puppy\thypernym\tdog\ndog\thypernym\tanimal\n"
+TRIPLES += "cat\thypernym\tanimal\ntail\tpart_of\tdog\nsea_lion\thypernym\tanimal\n"
 GLOSSARY = {
     "puppy": "a young dog",
     "pup": "a young dog or seal",
@@ -26,7 +28,8 @@ SENTENCES = [
 # offset, lemmas, pointers, gloss. 00000100 is both a noun and a verb, as some of WN18's offsets are.
 SYNSETS = {
     "noun": [
-        ("00000100", ["dog", "domestic_dog"], [("@", "00000300", "n"), ("~", "00000200", "n")], 'an animal that barks; "the dog barked all night"'),
+        ("00000100", ["dog", "domestic_dog"], [("@", "00000300", "n"), ("~", "00000200", "n")],
+         'an animal that barks; "the dog barked all night"'),
         ("00000200", ["puppy"], [("@", "00000100", "n")], 'a young dog; "the puppy slept"; "a puppy chewed my shoe"'),
         ("00000300", ["animal"], [("~", "00000100", "n")], "a living thing that moves"),
         ("00000500", ["kitten"], [("@", "00000300", "n")], 'a young cat; "the kitten slept all day"'),
@@ -37,6 +40,17 @@ SYNSETS = {
     ],
     "adj": [("00000600", ["galore(ip)"], [], "in great numbers")],
 }  # fmt: skip
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def contents(graph):
+    """A subgraph as plain lists, to compare."""
+    nodes = {label: table.to_pylist() for label, table in graph.nodes.items()}
+    return nodes | {name: graph.keyed(name).to_pylist() for name in graph.edges}
 
 
 def write(path, text):

@@ -1,7 +1,6 @@
 """The app, in a real browser."""
 
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -11,13 +10,14 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.samples import free_port
+
 expect.set_options(timeout=90_000)
 
 
 @contextmanager
 def serving(workspace):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "-m", "lexigraph", "ui", "--no-browser", "--port", str(port), "--workspace", workspace]
     with subprocess.Popen(command) as server:
         try:

@@ -116,3 +116,12 @@ def test_a_folder_with_the_users_own_runs_is_not_taken_over(tmp_path):
 def test_the_migrations_build_the_catalogs_tables(embedded):
     with create_engine(f"sqlite:///{embedded.init().path / 'catalog.sqlite'}").connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_every_word_of_a_large_second_source_can_be_found(embedded, tmp_path):
+    """Ladybug loses keys when nodes are added to a table that has some, and can deadlock on a large load."""
+    for name, words in (("first", range(60_000)), ("second", range(60_000, 300_000))):
+        embedded.ingest_definitions(write(tmp_path / f"{name}.tsv", "".join(f"w{n}\tthing\n" for n in words)))
+    embedded.ingest_definitions(write(tmp_path / "all.tsv", "".join(f"w{n}\tit\n" for n in range(300_000))))
+    assert embedded.status().nodes["Word"] == 300_000
+    assert embedded.status().edges["DEFINED_AS"] == 600_000

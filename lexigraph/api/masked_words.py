@@ -34,7 +34,7 @@ def train(storage: Storage, corpus: str | None, options: dict[str, Any]) -> str:
     def export(now: Snapshot) -> tuple[Graph, list[str], list[str], runs.Inputs]:
         others = [s.name for s in now.catalog.sources().values() if s.kind == "corpus" and s.name != source.name]
         graph = pull(now.graph, Selection(("PMI", "TFIDF", "NAMES", "RELATED"), without_sources=others))
-        train, dev = (_sentences(now, source.name, split) for split in ("train", "dev"))
+        train, dev = (now.sentences(source.name, split) for split in ("train", "dev"))
         return graph, train, dev, runs.Inputs.of(now, graph.sources() | {source.name})
 
     graph, sentences, dev, inputs = storage.read(export)
@@ -56,20 +56,16 @@ def evaluate(
 
     def read(now: Snapshot) -> tuple[list[str], list[str], str]:
         own = now.catalog.runs()[filler.name].settings["corpus"]
-        seen = _sentences(now, own, "train")
+        seen = now.sentences(own, "train")
         if file is not None:
             splits = read_corpus([existing(file)])
             chosen = splits[split] if split else splits["test"] or splits["dev"] or splits["train"]
             return [sentence for document in chosen for sentence in document], seen, str(file)
         source = runs.pick_source(now, "corpus", corpus or own, "--corpus")
         name = split or ("test" if "test sentences" in source.counts else "dev")
-        return _sentences(now, source.name, name), seen, f"{source.name} {name}"
+        return now.sentences(source.name, name), seen, f"{source.name} {name}"
 
     sentences, seen, name = storage.read(read)
     report = filler.evaluate(sentences, seen, masks)
     report.details |= {"run": filler.name, "data": name}
     return report
-
-
-def _sentences(now: Snapshot, source: str, split: str) -> list[str]:
-    return now.catalog.sentences(source, split)["text"].to_pylist()

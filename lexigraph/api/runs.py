@@ -50,11 +50,13 @@ def pick_source(now: Snapshot, kind: str, name: str | None, option: str) -> Sour
     return found[name]
 
 
-def pick_run(now: Snapshot, kind: str, name: str | None) -> Run:
-    """The named run of a kind, or the newest."""
+def pick_run(now: Snapshot, kind: str, name: str | None, trained_on: str | None = None) -> Run:
+    """The named run of a kind, or the newest. `trained_on` asks for one that used that source."""
     found = {run.name: run for run in now.catalog.runs().values() if run.kind == kind}
+    found = {run.name: run for run in found.values() if trained_on in (None, *run.sources)}
     if not found:
-        raise InputError(f"The workspace has no {kind} model yet. Run `lexigraph train {kind}` first.")
+        missing = f"{kind} model" + (f" for `{trained_on}`" if trained_on else "")
+        raise InputError(f"The workspace has no {missing} yet. Run `lexigraph train {kind}` first.")
     if name is not None and name not in found:
         raise InputError(f"There is no {kind} run `{name}`. Pass `--run` one of: {', '.join(found)}.")
     return found[name or list(found)[-1]]

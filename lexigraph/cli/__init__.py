@@ -7,7 +7,7 @@ import sys
 import typer
 
 import lexigraph
-from lexigraph.cli import evaluate, graph, ingest, predict, serve, train
+from lexigraph.cli import evaluate, graph, ingest, neo4j, predict, serve, train, transfer
 from lexigraph.cli.options import WorkspaceOption
 from lexigraph.cli.progress import ProgressBars
 
@@ -18,6 +18,8 @@ app.add_typer(graph.app)
 app.add_typer(train.app, name="train", no_args_is_help=True)
 app.add_typer(predict.app)
 app.add_typer(evaluate.app, name="evaluate", no_args_is_help=True)
+app.add_typer(transfer.app)
+app.add_typer(neo4j.app, name="neo4j", no_args_is_help=True)
 
 
 @app.callback()

@@ -8,16 +8,18 @@ from typer import Argument, Option, Typer
 
 import lexigraph
 from lexigraph.cli import ingest, output
-from lexigraph.cli.options import Json, WorkspaceOption, given
+from lexigraph.cli.options import Database, Json, Neo4jOption, WorkspaceOption, given
 
 app = Typer()
 
 
 @app.command()
-def init(workspace: WorkspaceOption = None, as_json: Json = False) -> None:
+def init(
+    neo4j: Neo4jOption = None, database: Database = None, workspace: WorkspaceOption = None, as_json: Json = False
+) -> None:
     """Create a workspace."""
     with lexigraph.Workspace(workspace) as ws:
-        _show_status(ws.init().status(), as_json)
+        show_status(ws.init(neo4j, database).status(), as_json)
 
 
 @app.command()
@@ -37,14 +39,14 @@ def remove(name: str, workspace: WorkspaceOption = None, as_json: Json = False) 
     """Remove a source or a run."""
     with lexigraph.Workspace(workspace) as ws:
         ws.remove(name)
-    output.print_json({"removed": name}) if as_json else output.say(f"Removed {name}.")
+    output.result({"removed": name}, f"Removed {name}.", as_json)
 
 
 @app.command()
 def status(workspace: WorkspaceOption = None, as_json: Json = False) -> None:
     """Show the sources, the graph's size and the runs."""
     with lexigraph.Workspace(workspace) as ws:
-        _show_status(ws.status(), as_json)
+        show_status(ws.status(), as_json)
 
 
 @app.command()
@@ -92,7 +94,7 @@ def _parameter(text: str) -> tuple[str, Any]:
         return name, value
 
 
-def _show_status(found: "lexigraph.Status", as_json: bool) -> None:
+def show_status(found: "lexigraph.Status", as_json: bool) -> None:
     if as_json:
         runs = [asdict(run) | {"stale": run.name in found.stale} for run in found.runs]
         output.print_json(

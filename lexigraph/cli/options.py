@@ -10,6 +10,10 @@ WorkspaceOption = Annotated[
     Option("--workspace", "-w", help="The workspace folder. Default: LEXIGRAPH_WORKSPACE, else ./lexigraph-workspace."),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Neo4jOption = Annotated[
+    str | None, Option(help="Keep the graph in Neo4j at this URI. The login is NEO4J_USERNAME and NEO4J_PASSWORD.")
+]
+Database = Annotated[str | None, Option(help="The Neo4j database. Default: the server's own default.")]
 RunOption = Annotated[str | None, Option("--run", help="The run to use. Default: the newest.")]
 
 

@@ -33,6 +33,13 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def result(value: Any, summary: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(summary)
+
+
 def say(text: str) -> None:
     typer.echo(_escaped(text))
 

@@ -1,6 +1,7 @@
 """A table of word vectors."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +44,19 @@ class WordIndex:
         return np.array([self.find(word) for word in words], np.int64)
 
 
+@dataclass(frozen=True)
+class Features:
+    """A vector for each of a graph's words. `rows` is its row in the table, or -1 where it has none and is zeros."""
+
+    matrix: np.ndarray
+    rows: np.ndarray
+
+    def table(self, words: Sequence[str]) -> "VectorTable":
+        """The words that have a vector, back in their table's order."""
+        rows, first = np.unique(self.rows, return_index=True)
+        return VectorTable([words[at] for at in first[rows >= 0]], self.matrix[first[rows >= 0]])
+
+
 class VectorTable:
     """Words, most frequent first, and a float32 row for each."""
 
@@ -69,6 +83,10 @@ class VectorTable:
     def pieces(self) -> np.ndarray:
         """Which rows are word pieces such as `##ing`. They are never offered as neighbours."""
         return np.array([word.startswith("##") and word[2:].isalnum() for word in self.words], bool)
+
+    def features(self, words: Sequence[str]) -> Features:
+        rows = self.index.find_all(words)
+        return Features(np.where(rows[:, None] >= 0, self.matrix[rows], np.float32(0)), rows)
 
     def cosines(self, queries: np.ndarray, rows: int | None = None) -> np.ndarray:
         """query × row, over the first `rows` rows."""

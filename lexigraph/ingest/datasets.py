@@ -1,12 +1,10 @@
 """Public data sets that can be ingested by name: downloaded once, checked, and cached."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from lexigraph.core.errors import InputError
+from lexigraph.core.folders import cache_folder
 from lexigraph.core.progress import stage
 
 
@@ -58,7 +56,7 @@ def download(name: str) -> Path:
     import pooch
 
     dataset = DATASETS[name]
-    folder = Path(os.environ.get("LEXIGRAPH_CACHE") or platformdirs.user_cache_dir("lexigraph")) / "datasets"
+    folder = cache_folder() / "datasets"
     unpack = (pooch.Unzip if dataset.file.endswith(".zip") else pooch.Untar)(extract_dir=name)
     pooch.get_logger().setLevel("ERROR")
     try:

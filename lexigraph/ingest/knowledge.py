@@ -3,12 +3,17 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
+from lexigraph.core.errors import InputError
 from lexigraph.core.graph import Graph, edge_table
 from lexigraph.core.words import tidy
+
+LONGEST_KEY = 1_000
+"""Neo4j cannot index a key of more than about 8 kB, and both engines must take the same sources."""
 
 
 class Knowledge:
@@ -55,6 +60,12 @@ class Knowledge:
         self._senses[word] += 1
 
     def graph(self) -> Graph:
+        for key in chain(self._concepts, self._senses):
+            if len(key) > LONGEST_KEY:
+                raise InputError(
+                    f"`{key[:40]}...` has {len(key)} characters, and a word or concept may have {LONGEST_KEY}. "
+                    "Check that the columns are the right way round."
+                )
         name, gloss = _columns(self._concepts.values(), 2)
         text, url = _columns(self._definitions.values(), 2)
         head, tail, relation = _columns(self._triples, 3)

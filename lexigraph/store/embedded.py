@@ -1,7 +1,8 @@
 """The embedded engine, Ladybug.
 
-A reader beside a writer on one Ladybug file sees stale rows and errors, and deleting edges is slow. So a graph file
-never changes once it is committed: each write builds the next file, and the catalog says which one is current.
+A reader beside a writer on one Ladybug file sees stale rows and errors, deleting edges is slow, and adding nodes to a
+table that has some can lose keys from its index. So a graph file never changes once it is committed: each write builds
+the next file whole, and the catalog says which one is current.
 """
 
 import shutil
@@ -14,12 +15,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexigraph.core.errors import StoreError
-from lexigraph.core.graph import Graph, among, edge_schema, endpoints, first_by_key, node_schema
+from lexigraph.core.graph import Graph, among, edge_schema, endpoints, node_schema
 from lexigraph.core.progress import stage
-from lexigraph.core.schema import CONCEPT, EDGES, NODES, EdgeType, NodeType
+from lexigraph.core.schema import EDGES, NODES, EdgeType, NodeType
 from lexigraph.store.disk import sync
 from lexigraph.store.embedded_query import open_database, run_isolated
 from lexigraph.store.engine import EVERY_EDGE, EdgeFilter, Engine, Query, Rows, View, where
+from lexigraph.store.guard import tokens
 from lexigraph.store.records import Load, State
 
 _COPY_ROWS = 2_000_000
@@ -94,6 +96,9 @@ class EmbeddedEngine(Engine):
     def _path(self, generation: int) -> Path:
         return self._folder / f"{generation}.lbug"
 
+    def require_free(self) -> None:
+        """The graph is a file in the workspace's own folder."""
+
     def create(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir()
@@ -107,26 +112,18 @@ class EmbeddedEngine(Engine):
         return view
 
     def stage(self, state: State, load: Load, graph: Graph) -> None:
-        current = self.view(state)
-        old = {label: current.nodes(node) for label, node in NODES.items() if len(graph.nodes[label])}
-        concepts = _merge_concepts(old.get("Concept"), graph.nodes["Concept"])
-        appending = load.replaces is None and concepts is None
-        if appending:
-            shutil.copyfile(current.path, self._path(load.number))
         with self._writing(load.number) as target, stage("Writing the graph"):
-            if appending:
-                for label, table in old.items():
-                    _copy(target, label, graph.nodes[label].filter(~among(graph.keys(label), table[NODES[label].key])))
-            else:
-                _rebuild(current, target, load.replaces, graph, concepts)
-            for name, table in graph.edges.items():
-                for at in range(0, len(table), _COPY_ROWS):
-                    _copy(target, name, graph.keyed(name, at, _COPY_ROWS))
+            _build(target, self.view(state), load.replaces, graph)
 
     def curate(self, state: State, load: Load, query: Query) -> Rows:
-        shutil.copyfile(self._path(state.generation), self._path(load.number))
-        rows = run_isolated(self._path(load.number), query, write=True)
-        sync(self._path(load.number))
+        path = self._path(load.number)
+        shutil.copyfile(self._path(state.generation), path)
+        rows = run_isolated(path, query, write=True)
+        sync(path)
+        if {"CREATE", "MERGE"} & {token[0].upper() for token in tokens(query.text)}:  # It may have added keys.
+            edited = EmbeddedView(path.rename(path.with_suffix(".edited")))
+            with self._writing(load.number) as target:
+                _build(target, edited, None, Graph.from_keys({}))
         return rows
 
     def settle(self, state: State) -> None:
@@ -157,25 +154,8 @@ def _create_tables(target: EmbeddedView) -> None:
         target.run(f"CREATE REL TABLE {name}(FROM {edge.start.label} TO {edge.end.label}, {columns})")
 
 
-def _copy(target: EmbeddedView, table: str, rows: pa.Table) -> None:
-    if len(rows):
-        # Ladybug reads the columns by position, and takes some names, such as `end`, for keywords.
-        rows = rows.combine_chunks().rename_columns([f"c{at}" for at in range(rows.num_columns)])
-        # Two threads that grow a key index can deadlock in Ladybug 0.22, so nodes load on one.
-        target.run(f"COPY {table} FROM $rows", 1 if table in NODES else 0, rows=rows)
-
-
-def _merge_concepts(old: pa.Table | None, new: pa.Table) -> pa.Table | None:
-    """The stored concepts with the names and glosses that `new` gives them, or None if it changes none."""
-    if old is None:
-        return None
-    update = new.take(pc.index_in(old["id"], new["id"].combine_chunks()))
-    merged = pa.table({"id": old["id"]} | {name: pc.coalesce(update[name], old[name]) for name in CONCEPT.properties})
-    return None if merged.equals(old) else merged
-
-
-def _rebuild(current: View, target: EmbeddedView, dropped: str | None, new: Graph, concepts: pa.Table | None) -> None:
-    """Copy all nodes, and the edges of every other source. A node goes when the dropped source had its last edge."""
+def _build(target: EmbeddedView, current: View, dropped: str | None, new: Graph) -> None:
+    """Write `current` without the source `dropped`, plus `new`. A node goes when that source had its last edge."""
     kept, gone = {}, {}
     for name, edge in EDGES.items():
         table = current.edges(edge)
@@ -183,13 +163,33 @@ def _rebuild(current: View, target: EmbeddedView, dropped: str | None, new: Grap
         kept[name], gone[name] = table.filter(~dropping), table.select(["start", "end"]).filter(dropping)
     _create_tables(target)
     for label, node in NODES.items():
-        table = concepts if label == "Concept" and concepts is not None else current.nodes(node)
-        keys = table[node.key]
-        table = table.filter(~among(keys, _touched(gone, node)) | among(keys, _touched(kept, node)))
-        _copy(target, label, first_by_key(pa.concat_tables([table, new.nodes[label]]), node.key))
-    for name, table in kept.items():
+        old = current.nodes(node)
+        old = old.filter(~among(old[node.key], _touched(gone, node)) | among(old[node.key], _touched(kept, node)))
+        # Two threads that build a key index can deadlock.
+        _copy(target, label, _merge(old, new.nodes[label], node), threads=1)
+    del gone
+    for name in EDGES:
+        table = kept.pop(name)
         for at in range(0, len(table), _COPY_ROWS):
             _copy(target, name, table.slice(at, _COPY_ROWS))
+        for at in range(0, len(new.edges[name]), _COPY_ROWS):
+            _copy(target, name, new.keyed(name, at, _COPY_ROWS))
+
+
+def _copy(target: EmbeddedView, table: str, rows: pa.Table, threads: int = 0) -> None:
+    if len(rows):
+        # Ladybug reads the columns by position, and takes some names, such as `end`, for keywords.
+        rows = rows.combine_chunks().rename_columns([f"c{at}" for at in range(rows.num_columns)])
+        target.run(f"COPY {table} FROM $rows", threads, rows=rows)
+
+
+def _merge(old: pa.Table, new: pa.Table, node: NodeType) -> pa.Table:
+    """Each node once. Where both have it, a property that `new` gives wins."""
+    if not len(old) or not len(new):
+        return old if len(old) else new
+    update = new.take(pc.index_in(old[node.key], new[node.key].combine_chunks()))
+    updated = pa.table({column: pc.coalesce(update[column], old[column]) for column in node.columns})
+    return pa.concat_tables([updated, new.filter(~among(new[node.key], old[node.key]))])
 
 
 def _touched(edges: dict[str, pa.Table], node: NodeType) -> pa.Array:

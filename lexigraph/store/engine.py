@@ -88,6 +88,10 @@ class Engine(ABC):
     name: str
 
     @abstractmethod
+    def require_free(self) -> None:
+        """Refuse a database that holds someone else's graph."""
+
+    @abstractmethod
     def create(self) -> None:
         """Prepare an empty graph for a new workspace."""
 

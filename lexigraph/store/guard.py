@@ -18,6 +18,8 @@ _TOKEN = re.compile(
 )
 _READS = {"MATCH", "OPTIONAL", "RETURN", "WITH", "UNWIND", "CALL"}
 _WRITES = {"CREATE", "MERGE", "SET", "DELETE", "DETACH", "REMOVE", "FOREACH", "INSERT"}
+# A plug-in's functions, such as APOC's, can read files and run further statements.
+_FUNCTION_FAMILIES = {"VECTOR", "POINT", "DATE", "DATETIME", "LOCALDATETIME", "TIME", "LOCALTIME", "DURATION"}
 _PROCEDURES = {
     "db.labels",
     "db.relationshiptypes",
@@ -74,18 +76,27 @@ def check(text: str, write: bool) -> str:
             raise InputError("LOAD is not allowed: queries have no file or network access. Use `lexigraph ingest`.")
         if word == "CALL" and before != "." and after and re.match(r"[\w`]", after[0]):
             _check_procedure(words[at + 1 :])
+        if before not in (".", "CALL") and after == ["."] and word.strip("`") not in _FUNCTION_FAMILIES:
+            name, rest = _dotted_name(words[at : at + 20])
+            if rest[:1] == ["("]:
+                raise InputError(f"The function `{name}` is not allowed: only Cypher's own functions run here.")
     return text[: found[-1].end()]
 
 
 def _check_procedure(words: list[str]) -> None:
     if words[0] in ("AS", "RETURN", "ORDER", "LIMIT", "WHERE", "MATCH", "IN", "IS") and words[1:2] != ["."]:
         return  # A variable that is named `call`.
-    length = 1
-    while words[length : length + 1] == ["."]:
-        length += 2
-    name = "".join(words[:length]).replace("`", "").lower()
+    name, _ = _dotted_name(words)
     if name not in _PROCEDURES:
         raise InputError(f"The procedure `{name}` is not allowed. These are: {', '.join(sorted(_PROCEDURES))}.")
+
+
+def _dotted_name(words: list[str]) -> tuple[str, list[str]]:
+    """The name such as `db.labels` that the words start with, and the words after it."""
+    length = 1
+    while words[length : length + 1] == ["."] and words[length + 1 : length + 2] != ["."]:
+        length += 2
+    return "".join(words[:length]).replace("`", "").lower(), words[length:]
 
 
 def with_limit(text: str, limit: int) -> str:

@@ -54,6 +54,10 @@ def find_word(view: View, word: str) -> str:
     raise InputError(f"`{word}` is not in the graph. Check its spelling, or ingest a source that has it.")
 
 
+def concept_relations(view: View) -> list[str]:
+    return sorted(view.edges(EDGES["RELATED"])["relation"].unique().drop_null().to_pylist())
+
+
 def definitions(view: View, word: str) -> list[Definition]:
     keys = _ranked_targets(view, "DEFINED_AS", word)
     nodes = {row.pop("id"): Definition(**row) for row in view.nodes(DEFINITION, keys).to_pylist()}

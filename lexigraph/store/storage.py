@@ -44,6 +44,9 @@ class Snapshot:
     def graph(self) -> View:
         return self._engine.view(self.state)
 
+    def sentences(self, source: str, split: str) -> list[str]:
+        return self.catalog.sentences(source, split)["text"].to_pylist()
+
     def folder(self, kind: str, name: str) -> Path:
         return self._storage.path / kind / self.catalog.folders()[kind, name]
 
@@ -120,6 +123,7 @@ class Storage:
         try:
             with writing_to(self.path):
                 self._require_room()
+                engine.require_free()
                 self.path.mkdir(parents=True, exist_ok=True)
                 with write_lock(self.path, "init", self._wait):
                     if not self.exists:

@@ -80,6 +80,9 @@ class Imputer:
             answers.append(Imputation(word, guesses.vectors[at], bool(rows[at] >= 0), neighbors, evidence))
         return answers
 
+    def vectors(self, words: Sequence[str]) -> Guesses:
+        return self._complete(self._method, [Request(word) for word in words])
+
     def _complete(self, method: Method | None, requests: list[Request], explain: bool = False) -> Guesses:
         """Known words' own vectors, and the method's for the rest."""
         rows = self._known.rows([request.word for request in requests])

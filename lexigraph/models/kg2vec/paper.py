@@ -108,7 +108,7 @@ class PaperModel:
         # Each request gets a row after the graph's. One that the graph has is read from its own node instead.
         links = self._links_of_new_words(requests)
         scale = sparse.diags_array(1 / (1 + links.sum(axis=1)))
-        adjacency = sparse.block_array([[self._adjacency, None], [scale @ links, scale]], "csr", np.float32)
+        adjacency = sparse.block_array([[self._adjacency, None], [scale @ links, scale]], format="csr", dtype="f4")
         rows = np.where(nodes >= 0, nodes, size + np.arange(len(requests)))
         inputs, blocks = receptive_field(adjacency, rows)
         new = torch.as_tensor(own.vectors[inputs[inputs >= size] - size])

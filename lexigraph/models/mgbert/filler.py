@@ -39,7 +39,8 @@ class Filled:
 class MaskFiller:
     """A model saved in `folder`."""
 
-    def __init__(self, folder: Path, name: str = "", report: Report | None = None) -> None:
+    def __init__(self, folder: str | Path, name: str = "", report: Report | None = None) -> None:
+        folder = Path(folder)
         self.folder, self.name, self.report = folder, name, report or Report()
         self.settings = MGBertSettings(**json.loads((folder / SETTINGS_FILE).read_text()))
         self.pieces = Pieces(str(folder))

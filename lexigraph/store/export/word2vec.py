@@ -33,14 +33,14 @@ def write_word2vec(path: Path, parts: Iterable[tuple[Sequence[str], np.ndarray]]
         for names, kept, matrix in chosen:
             for at in range(0, len(names), _BATCH):
                 block = matrix[kept[at : at + _BATCH]].astype("<f4")
-                values = (row.tobytes() for row in block) if binary else _as_text(block)
+                values = (row.tobytes() for row in block) if binary else rows_as_text(block).cast("binary").to_pylist()
                 lines = zip(names[at : at + _BATCH], values, strict=True)
                 file.write(b"".join(b"%s %s\n" % (name.encode(), row) for name, row in lines))
     return len(seen)
 
 
-def _as_text(block: np.ndarray) -> list[bytes]:
+def rows_as_text(block: np.ndarray) -> pa.Array:
     """Each row's numbers, in the fewest digits that read back exactly."""
     offsets = np.arange(0, block.size + 1, block.shape[1], dtype=np.int32)
     rows = pa.ListArray.from_arrays(offsets, pa.array(block.ravel()).cast(pa.string()))
-    return pc.binary_join(rows, " ").cast(pa.binary()).to_pylist()
+    return pc.binary_join(rows, " ")

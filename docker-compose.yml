@@ -1,0 +1,53 @@
+# NEO4J_PASSWORD=... docker compose up
+name: lexigraph
+
+services:
+  neo4j:
+    image: neo4j:5.26-community
+    environment:
+      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to at least 8 characters}"
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+      NEO4J_server_bolt_telemetry_enabled: "false"
+      NEO4J_server_memory_heap_max__size: 2g
+      NEO4J_server_memory_pagecache_size: 1g
+      NEO4J_db_tx__log_preallocate: "false"
+      NEO4J_db_tx__log_rotation_retention__policy: keep_none
+    ports:
+      - 127.0.0.1:7474:7474
+      - 127.0.0.1:7687:7687
+    volumes:
+      - neo4j-data:/data
+    healthcheck:
+      test: ["CMD-SHELL", 'cypher-shell -u neo4j -p "$${NEO4J_AUTH#*/}" "RETURN 1"']
+      interval: 10s
+      timeout: 20s
+      retries: 12
+      start_period: 30s
+    restart: unless-stopped
+
+  app:
+    build: .
+    # bolt:// connects directly; neo4j:// would be routed to the address that the server advertises.
+    command: ["sh", "-c", "lexigraph init --neo4j bolt://neo4j:7687 && exec lexigraph ui --address 0.0.0.0 --no-browser"]
+    environment:
+      NEO4J_USERNAME: neo4j
+      NEO4J_PASSWORD: "${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to at least 8 characters}"
+    ports:
+      - 127.0.0.1:8501:8501
+    volumes:
+      - app-data:/data
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    healthcheck:
+      test: ["CMD", "python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8501/_stcore/health')"]
+      interval: 10s
+      timeout: 10s
+      retries: 12
+      start_period: 30s
+    restart: unless-stopped
+
+volumes:
+  neo4j-data:
+  app-data:

@@ -1,0 +1,78 @@
+"""Commands that move data out of a workspace, or into a new one."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+import lexigraph
+from lexigraph.cli import output
+from lexigraph.cli.graph import show_status
+from lexigraph.cli.options import Database, Json, Neo4jOption, RunOption, WorkspaceOption
+
+app = Typer()
+
+
+@app.command()
+def export(
+    out: Annotated[Path, Argument(help="A file, or a new folder for scipy and parquet.")],
+    format: Annotated[Literal["dgl", "pyg", "scipy", "parquet", "graphml"], Option(case_sensitive=False)],
+    around: Annotated[list[str] | None, Option(help="A seed word. Repeat for more. Default: the whole graph.")] = None,
+    hops: Annotated[int, Option(help="Steps from the seed words.")] = 1,
+    relation: Annotated[list[str] | None, Option(help="An edge type or concept relation. Repeat for more.")] = None,
+    source: Annotated[list[str] | None, Option(help="Only this source's edges. Repeat for more.")] = None,
+    min_weight: Annotated[float | None, Option(help="The least weight, for edges that have one.")] = None,
+    top: Annotated[int | None, Option(help="Each node's strongest edges of each type.")] = None,
+    vectors: Annotated[str | None, Option(help="A vector table, to give words features.")] = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Write the graph, or a part of it, for another tool."""
+    with lexigraph.Workspace(workspace) as ws:
+        graph = ws.subgraph(
+            around, hops, relations=relation, sources=source, min_weight=min_weight, top=top, vectors=vectors
+        )
+    graph.save(out, format)
+    summary = f"Wrote {out}: {output.counts(graph.counts()) or 'no nodes'}."
+    output.result({"path": str(out), "format": format, "counts": graph.counts()}, summary, as_json)
+
+
+@app.command()
+def publish(
+    vectors: Annotated[str | None, Option(help="The vector table. Default: the only one.")] = None,
+    words: Annotated[Path | None, Option(help="A file of words, one a line. Default: the graph's words.")] = None,
+    impute: Annotated[bool, Option("--impute", help="Also publish imputed vectors for words that lack one.")] = False,
+    run: RunOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Put vectors on Neo4j's Word nodes, under a vector index."""
+    with lexigraph.Workspace(workspace) as ws:
+        done = ws.publish_vectors(vectors, lexigraph.read_lines(words) if words else None, impute=impute, run=run)
+    output.result(
+        done, "Published {pretrained} pretrained and {imputed} imputed vectors to {index}.".format(**done), as_json
+    )
+
+
+@app.command()
+def dump(folder: Path, workspace: WorkspaceOption = None, as_json: Json = False) -> None:
+    """Back the whole workspace up into a new folder."""
+    with lexigraph.Workspace(workspace) as ws:
+        ws.dump(folder)
+    output.result({"path": str(folder)}, f"Wrote {folder}.", as_json)
+
+
+@app.command()
+def restore(
+    folder: Path,
+    neo4j: Neo4jOption = None,
+    database: Database = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Load a dump into a new or empty workspace, on either engine."""
+    with lexigraph.Workspace(workspace) as ws:
+        if neo4j:
+            ws.init(neo4j, database)
+        ws.restore(folder)
+        show_status(ws.status(), as_json)

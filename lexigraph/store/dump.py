@@ -1,0 +1,95 @@
+"""A whole workspace in a form that no engine owns: Parquet tables, the runs' files, and a JSON manifest."""
+
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from lexigraph.core.errors import InputError
+from lexigraph.core.schema import NODES
+from lexigraph.core.vectors import VectorTable
+from lexigraph.store.disk import load_vectors, replacing, save_vectors
+from lexigraph.store.export.folders import as_lists, read_parquet, read_table, write_parquet
+from lexigraph.store.export.pull import Selection, pull
+from lexigraph.store.records import FORMAT_VERSION, Run, Source
+from lexigraph.store.settings import require_known_format
+from lexigraph.store.storage import Snapshot, Storage
+
+MANIFEST = "manifest.json"
+
+
+def dump(storage: Storage, target: Path) -> None:
+    """Files are named by a source's or run's position in the manifest, never by a user's text."""
+
+    def write(now: Snapshot, folder: Path) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        (folder / "sources").mkdir(parents=True)
+        write_parquet(pull(now.graph, Selection()), None, folder / "graph")
+        sources, runs = list(now.catalog.sources().values()), list(now.catalog.runs().values())
+        for number, source in enumerate(sources):
+            if source.kind == "corpus":
+                table = now.catalog.sentences(source.name)
+            elif source.kind == "vectors":
+                vectors = load_vectors(now.folder("vectors", source.name))
+                table = pa.table({"word": vectors.words, "vector": as_lists(vectors.matrix)})
+            else:
+                continue
+            parquet.write_table(table, folder / "sources" / f"{number}.parquet", write_page_checksum=True)
+        for number, run in enumerate(runs):
+            shutil.copytree(now.folder("runs", run.name), folder / "runs" / str(number))
+        manifest = {"format": FORMAT_VERSION, "edits": now.state.edits, "files": _sizes(folder)}
+        manifest |= {"sources": list(map(asdict, sources)), "runs": list(map(asdict, runs))}
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=1))
+
+    if storage.path.resolve() in target.resolve().parents:
+        raise InputError(f"`{target}` is inside the workspace. Keep a dump somewhere else.")
+    with replacing(target) as draft:
+        storage.read(lambda now: write(now, draft))
+
+
+def restore(storage: Storage, folder: Path) -> None:
+    """Load a dump into an empty workspace, as one write."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text())
+        require_known_format(manifest["format"], folder)
+        sizes = _sizes(folder)
+        for name, size in manifest["files"].items():
+            if sizes.get(name) != size:
+                raise ValueError(f"{name} is missing or cut off")
+        sources, runs = [Source(**row) for row in manifest["sources"]], [Run(**row) for row in manifest["runs"]]
+        graph = read_parquet(folder / "graph")
+        tables = {
+            source.name: read_table(folder / "sources" / f"{number}.parquet")
+            for number, source in enumerate(sources)
+            if source.kind in ("corpus", "vectors")
+        }
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"`{folder}` is not a whole dump ({error}). Give a folder that `lexigraph dump` wrote."
+        ) from error
+
+    with storage.writing("restore") as write:
+        before = write.before
+        if before.catalog.sources() or before.catalog.runs() or any(map(before.graph.count, NODES.values())):
+            raise InputError(
+                f"The workspace `{storage.path}` is not empty. Restore into a new one, with `--workspace`."
+            )
+        write.put_graph(graph)
+        write.changes.sources, write.changes.runs = sources, runs
+        write.changes.edits = manifest["edits"] - before.state.edits
+        for source in sources:
+            if source.kind == "corpus":
+                write.changes.sentences[source.name] = tables[source.name]
+            elif source.kind == "vectors":
+                table = tables[source.name]
+                matrix = table["vector"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
+                save_vectors(VectorTable(table["word"].to_pylist(), matrix), write.new_folder("vectors", source.name))
+        for number, run in enumerate(runs):
+            shutil.copytree(folder / "runs" / str(number), write.new_folder("runs", run.name), dirs_exist_ok=True)
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in folder.rglob("*") if path.is_file()}

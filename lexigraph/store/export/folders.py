@@ -1,0 +1,51 @@
+"""Graphs as folders of Parquet or scipy files."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import parquet
+from scipy import sparse
+
+from lexigraph.core.graph import Graph
+from lexigraph.core.schema import EDGES, NODES
+from lexigraph.core.vectors import Features
+
+
+def as_lists(matrix: np.ndarray) -> pa.FixedSizeListArray:
+    return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
+
+
+def write_parquet(graph: Graph, features: Features | None, folder: Path) -> None:
+    """A file for each node label and edge type. Edges name their endpoints by key."""
+    folder.mkdir()
+    for label, table in graph.nodes.items():
+        if features and label == "Word":
+            table = table.append_column("vector", as_lists(features.matrix))
+            table = table.append_column("vector_row", pa.array(features.rows))
+        parquet.write_table(table, folder / f"{label}.parquet", write_page_checksum=True)
+    for name in graph.edges:
+        parquet.write_table(graph.keyed(name), folder / f"{name}.parquet", write_page_checksum=True)
+
+
+def read_table(path: Path) -> pa.Table:
+    return parquet.ParquetFile(path, page_checksum_verification=True).read()
+
+
+def read_parquet(folder: Path) -> Graph:
+    nodes, edges = ({name: read_table(folder / f"{name}.parquet") for name in names} for names in (NODES, EDGES))
+    return Graph.from_keys(edges, nodes)
+
+
+def matrices(graph: Graph) -> dict[str, sparse.csr_array]:
+    return {name: graph.matrix(name) for name, table in graph.edges.items() if len(table)}
+
+
+def write_scipy(graph: Graph, features: Features | None, folder: Path) -> None:
+    folder.mkdir()
+    for name, matrix in matrices(graph).items():
+        sparse.save_npz(folder / f"{name}.npz", matrix, compressed=False)
+    (folder / "nodes.json").write_text(json.dumps({label: table.to_pydict() for label, table in graph.nodes.items()}))
+    if features:
+        np.save(folder / "vectors.npy", features.matrix)

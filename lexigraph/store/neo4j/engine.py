@@ -1,0 +1,169 @@
+"""Writing the graph to Neo4j."""
+
+import numpy as np
+import pyarrow as pa
+
+from lexigraph.core.errors import StoreError
+from lexigraph.core.graph import Graph
+from lexigraph.core.progress import Advance, stage
+from lexigraph.core.schema import EDGES, NODES, EdgeType, NodeType
+from lexigraph.store.engine import Engine, Query, Rows
+from lexigraph.store.neo4j import loads
+from lexigraph.store.neo4j.connection import Connection
+from lexigraph.store.neo4j.loads import OWNER
+from lexigraph.store.neo4j.user_query import run_user_query
+from lexigraph.store.neo4j.view import Neo4jView
+from lexigraph.store.records import Load, State
+
+NODES_A_BATCH, EDGES_A_BATCH = 20_000, 50_000
+
+_CLAIM = f"MERGE (o:{OWNER} {{key: 'owner'}}) ON CREATE SET o.workspace = $workspace RETURN o.workspace"
+_IN_BATCHES = f"IN TRANSACTIONS OF {NODES_A_BATCH} ROWS"
+# A batch may commit and still be retried. The owner node, locked first, remembers the last batch, so it runs once.
+# It also remembers the load in progress, so a batch from a killed writer that arrives after the tidying does nothing.
+_ONCE = (
+    f"MATCH (o:{OWNER} {{workspace: $workspace}}) SET o.writing = true REMOVE o.writing "
+    "WITH o WHERE o.load = $load AND o.batch < $batch SET o.batch = $batch"
+)
+
+
+class Neo4jEngine(Engine):
+    name = "neo4j"
+
+    def __init__(self, uri: str, database: str | None, workspace: str) -> None:
+        self.connection, self._workspace = Connection(uri, database), workspace
+        self._batch = 0
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def require_free(self) -> None:
+        self._refuse_other(self._owners())
+        for label in NODES:
+            if self.connection.write(f"MATCH (n:{label}) RETURN 1 LIMIT 1"):
+                raise StoreError(
+                    f"The database at {self.connection.uri} already has {label} nodes, which Lexigraph would mistake "
+                    "for its own. Use another database."
+                )
+
+    def create(self) -> None:
+        for label, key in ((OWNER, "key"), *((node.label, node.key) for node in NODES.values())):
+            self.connection.write(
+                f"CREATE CONSTRAINT lexigraph_{label}_{key} IF NOT EXISTS FOR (n:{label}) REQUIRE n.{key} IS UNIQUE"
+            )
+        self.connection.write("CREATE INDEX lexigraph_Concept_name IF NOT EXISTS FOR (n:Concept) ON (n.name)")
+        self._refuse_other(self.connection.write(_CLAIM, workspace=self._workspace))
+
+    def _owners(self) -> list[str]:
+        """Asked of a cluster's leader, so that later reads wait for everything it has committed."""
+        return self.connection.write(f"MATCH (o:{OWNER}) RETURN o.workspace")
+
+    def _refuse_other(self, owners: list[str]) -> None:
+        if set(owners) - {self._workspace}:
+            raise StoreError(
+                f"The database at {self.connection.uri} belongs to another Lexigraph workspace. "
+                "Use that workspace, or another database."
+            )
+
+    def require_owned(self) -> None:
+        self._refuse_other(owners := self._owners())
+        if not owners:
+            raise StoreError(
+                f"The database at {self.connection.uri} no longer has this workspace's graph. "
+                "Start the right server, or restore a dump into a new workspace."
+            )
+
+    def view(self, state: State) -> Neo4jView:
+        self.require_owned()
+        return Neo4jView(self.connection, state.pending)
+
+    def stage(self, state: State, load: Load, graph: Graph) -> None:
+        self.require_owned()
+        self.connection.write(f"MATCH (o:{OWNER}) SET o.load = $load, o.batch = 0", load=load.number)
+        self._batch = 0
+        with stage("Writing the graph", sum(graph.counts().values())) as advance:
+            for label, table in graph.nodes.items():
+                self._load_nodes(NODES[label], table, load, advance)
+            for name in graph.edges:
+                self._load_edges(EDGES[name], graph, load, advance)
+
+    def _load_nodes(self, node: NodeType, table: pa.Table, load: Load, advance: Advance) -> None:
+        """A concept that exists gets its new name and gloss as `_next`, which settling applies or drops."""
+        values = ", ".join(["n._load = $load", *(f"n.{name} = ${name}[i]" for name in node.properties)])
+        query = f"UNWIND range(0, size(${node.key}) - 1) AS i MERGE (n:{node.label} {{{node.key}: ${node.key}[i]}}) "
+        query += f"ON CREATE SET {values}"
+        if node.label == "Concept":
+            query += (
+                " WITH n, coalesce($name[i], n.name, '') AS name, coalesce($gloss[i], n.gloss, '') AS gloss"
+                " WHERE [name, gloss] <> [coalesce(n.name, ''), coalesce(n.gloss, '')] SET n._next = [name, gloss]"
+            )
+        for batch in table.to_batches(NODES_A_BATCH):
+            self._write_batch(f"{_ONCE} WITH o {query}", load, batch.to_pydict())
+            advance(len(batch))
+
+    def _load_edges(self, edge: EdgeType, graph: Graph, load: Load, advance: Advance) -> None:
+        """A batch looks each of its nodes up once, and its edges are lists of positions among those nodes."""
+        find = " ".join(
+            f"CALL () {{ UNWIND range(0, size(${side}_keys) - 1) AS i MATCH (n:{node.label} {{{node.key}: "
+            f"${side}_keys[i]}}) WITH n ORDER BY i RETURN collect(n) AS {side}s }}"
+            for side, node in (("start", edge.start), ("end", edge.end))
+        )
+        values = "".join(f"{name}: ${name}[i], " for name in edge.properties)
+        query = (
+            f"{_ONCE} WITH o {find} WITH starts, ends, size(starts) + size(ends) AS found "
+            "CALL (starts, ends, found) { "
+            "UNWIND CASE found WHEN size($start_keys) + size($end_keys) THEN range(0, size($start) - 1) END AS i "
+            "WITH starts[$start[i]] AS a, ends[$end[i]] AS b, i "
+            f"CREATE (a)-[:{edge.name} {{{values}source: $sources[$source[i]], _load: $load}}]->(b) }} RETURN found"
+        )
+        keys = {"start": graph.keys(edge.start.label), "end": graph.keys(edge.end.label)}
+        for batch in graph.edges[edge.name].to_batches(EDGES_A_BATCH):
+            sources = batch["source"].dictionary_encode(null_encoding="encode")
+            columns = {"sources": sources.dictionary.to_pylist(), "source": sources.indices.to_numpy().tolist()}
+            columns |= {name: batch[name].to_pylist() for name in edge.properties}
+            for side, names in keys.items():
+                rows, positions = np.unique(batch[side].to_numpy(), return_inverse=True)
+                columns |= {side: positions.tolist(), f"{side}_keys": names.take(rows).to_pylist()}
+            expected = len(columns["start_keys"]) + len(columns["end_keys"])
+            if self._write_batch(query, load, columns) not in ([], [expected]):
+                raise StoreError("Another client deleted nodes while the source was loading. Ingest it again.")
+            advance(len(batch))
+
+    def _write_batch(self, query: str, load: Load, columns: dict[str, list[object]]) -> list[int]:
+        self._batch += 1
+        found = self.connection.write(query, workspace=self._workspace, load=load.number, batch=self._batch, **columns)
+        if self.connection.write(f"MATCH (o:{OWNER}) RETURN [o.load, o.batch]") != [[load.number, self._batch]]:
+            raise StoreError("Another client changed the database's owner while the source was loading.")
+        return found
+
+    def curate(self, state: State, load: Load, query: Query) -> Rows:
+        self.require_owned()
+        # `MATCH (n) DETACH DELETE n` takes the owner node too, so it is put back.
+        return run_user_query(self.connection, query, lambda t: t.run(_CLAIM, workspace=self._workspace).consume())
+
+    def settle(self, state: State) -> None:
+        self.require_owned()
+        load = state.pending
+        if load is None or not self.connection.write(
+            f"MATCH (o:{OWNER}) WHERE abs(o.load) = $load SET o.load = -$load RETURN 1", load=load.number
+        ):
+            return  # Nothing was staged.
+        with stage("Tidying the graph"):
+            self._settle(load)
+
+    def _settle(self, load: Load) -> None:
+        def for_each(pattern: str, condition: str, variable: str, action: str) -> None:
+            query = f"MATCH {pattern} WHERE {condition} CALL ({variable}) {{ {action} }} {_IN_BATCHES}"
+            self.connection.write_in_batches(query, **loads.parameters(load))
+
+        apply = "SET n.name = nullIf(n._next[0], ''), n.gloss = nullIf(n._next[1], '') " if load.committed else ""
+        for_each("(n:Concept)", "n._next IS NOT NULL", "n", f"{apply}REMOVE n._next")
+        edge, node = loads.unwanted_edge(load), loads.unwanted_node(load)
+        if edge is None or node is None:
+            return
+        for label in NODES if load.committed else ():
+            for_each(f"(n:{label})", node, "n", "SET n._load = -$load")
+        for name, kind in EDGES.items():
+            for_each(f"(:{kind.start.label})-[e:{name}]->(:{kind.end.label})", edge, "e", "DELETE e")
+        for label in NODES:
+            for_each(f"(n:{label})", node, "n", "DELETE n")

@@ -1,0 +1,140 @@
+"""A user's Cypher, on each engine."""
+
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexigraph import InputError
+from lexigraph.store import guard
+from lexigraph.store.engine import Query
+from lexigraph.store.neo4j.user_query import run_user_query
+from tests.samples import TRIPLES, contents, write, write_glossary, write_wordnet
+
+COOKBOOK = re.findall(r"```cypher\n(.*?)```", (Path(__file__).parents[1] / "docs/cookbook.md").read_text(), re.DOTALL)
+
+
+def test_the_cookbook_gives_the_same_rows_on_both_engines(embedded, on_neo4j, populate, tmp_path):
+    for workspace in (embedded, on_neo4j):
+        workspace.ingest_triples(write_wordnet(tmp_path / "wn"))
+        workspace.ingest_definitions(write_glossary(tmp_path / "more.jsonl", {"seal": "an animal that barks"}))
+        populate(workspace)
+    assert len(COOKBOOK) >= 12
+    for query in COOKBOOK:
+        ours, theirs = (ws.cypher(query, word="dog", other="cat") for ws in (embedded, on_neo4j))
+        assert ours and ours == [pytest.approx(row) for row in theirs], query
+
+
+def test_nothing_but_reading_the_graph_is_allowed(pets, tmp_path):
+    secret, target = write(tmp_path / "secret.csv", "a,b\n1,2\n"), tmp_path / "written"
+    before = contents(pets.subgraph())
+    outside = [
+        f"LOAD FROM '{secret}' RETURN *",
+        f"WITH 1 AS x load /* */ csv FROM 'file://{secret}' AS row RETURN row",
+        f"UNWIND [1] AS x LOAD WITH HEADERS (a STRING, b STRING) FROM '{secret}' RETURN a",
+        f"COPY (MATCH (w:Word) RETURN w.text) TO '{target}.csv'",
+        f"EXPLAIN EXPORT DATABASE '{target}'",
+        f"CALL read_csv_serial('{secret}') RETURN *",
+        f"WITH 1 AS x CALL `read_csv_serial`('{secret}') RETURN *",
+        "CALL timeout=0",
+        "CALL dbms.listConfig()",
+        "RETURN apoc.cypher.runFirstColumnSingle('RETURN 1', {})",
+        "SHOW SETTINGS",
+        "DROP TABLE PMI",
+        "CREATE NODE TABLE T(id INT64 PRIMARY KEY)",
+        "RETURN 1; MATCH (n) DETACH DELETE n",
+        "RETURN 'a\\u0027 AS x, 2 AS y //'",
+        "",
+    ]
+    for query in outside:
+        for may_write in (False, True):
+            with pytest.raises(InputError, match=r"not allowed|several|empty|parameter"):
+                pets.cypher(query, write=may_write)
+    for query in (
+        "MATCH (n:Word) DETACH DELETE n",
+        "CREATE (:Word {text: 'x'})",
+        "MATCH ()-[e:PMI]->() SET e.count = 0",
+    ):
+        with pytest.raises(InputError, match="--write"):
+            pets.cypher(query)
+    assert contents(pets.subgraph()) == before and not list(tmp_path.glob("written*"))
+
+
+def test_neo4js_own_plan_is_a_second_check(outsider, tmp_path):
+    with pytest.raises(InputError, match="LoadCSV is not allowed"):
+        run_user_query(outsider, Query(f"LOAD CSV FROM 'file://{tmp_path}/a.csv' AS row RETURN row"))
+
+
+def test_a_keyword_in_a_string_or_name_is_no_reason_to_refuse(pets):
+    query = (
+        "MATCH (w:Word) WHERE w.text <> 'DELETE; LOAD CSV \\' CALL x()' // CREATE;\nRETURN count(w) > 0 AS `load from`;"
+    )
+    assert pets.cypher(query) == [{"load from": True}]
+
+
+@given(st.text().filter(lambda text: "\\u" not in text.lower()), st.sampled_from("'\""))
+def test_any_text_in_a_string_passes_the_guard_and_hides_nothing_after_it(text, quote):
+    query = "RETURN " + quote + text.replace("\\", "\\\\").replace(quote, "\\" + quote) + quote
+    assert guard.check(query, write=False) == query
+    with pytest.raises(InputError, match="several"):
+        guard.check(f"{query}; RETURN 1", write=False)
+
+
+def test_the_row_cap_says_when_it_cut(pets, cli):
+    query = "UNWIND range(1, 5) AS n RETURN n"
+    assert [(len(r), r.truncated) for r in (pets.cypher(query, max_rows=n) for n in (4, 5))] == [(4, True), (5, False)]
+    result = cli("cypher", query, "--max-rows", 2, "--json", "--workspace", pets.path)
+    assert result.json == [{"n": 1}, {"n": 2}] and "cut at 2 rows" in result.err
+
+
+def test_a_slow_query_is_stopped(ws):
+    slow = (
+        "UNWIND range(1, 9000) AS a UNWIND range(1, 9000) AS b UNWIND range(1, 9000) AS c RETURN sum((a * b + c) % 7)"
+    )
+    with pytest.raises(InputError, match="timeout of 0.5 s"):
+        ws.init().cypher(slow, timeout=0.5)
+
+
+def test_mistakes_in_a_query(ws):
+    with pytest.raises(InputError, match="The query failed"):
+        ws.init().cypher("MATCH (w RETURN w")
+    with pytest.raises(InputError, match="--param word=VALUE"):
+        ws.cypher("RETURN $word")
+
+
+def test_nodes_edges_and_paths_are_plain_objects(pets):
+    (row,) = pets.cypher("MATCH p = (w:Word {text: 'cat'})-[e:NAMES]->(c) RETURN w, e, c, p")
+    assert (row["w"]["_label"], row["w"]["text"], row["e"]["_type"], row["e"]["source"]) == (
+        "Word",
+        "cat",
+        "NAMES",
+        "zoo",
+    )
+    assert (row["e"]["_start"], row["e"]["_end"]) == (row["w"]["_id"], row["c"]["_id"])
+    assert row["p"] == {"_nodes": [row["w"], row["c"]], "_edges": [row["e"]]}
+
+
+def test_cli_parameters_keep_their_type(cli, tmp_path):
+    cli("init")
+    found = cli(
+        "cypher", "RETURN $a AS a, $b AS b, $c AS c", "--param", "a=3", "--param", "b=007", "--param", "c=x=y", "--json"
+    )
+    assert found.json == [{"a": 3, "b": "007", "c": "x=y"}]
+
+
+def test_curation_reaches_the_next_export_and_outlives_other_ingests(pets, tmp_path):
+    def pairs():
+        return {frozenset((row["start"], row["end"])) for row in pets.subgraph().keyed("PMI").to_pylist()}
+
+    before = pairs()
+    pets.cypher("MATCH (:Word {text: 'cat'})-[e:PMI]->(:Word {text: 'chased'}) DELETE e", write=True)
+    pets.cypher("MATCH (:Word {text: 'chased'})-[e:PMI]->(:Word {text: 'cat'}) DELETE e", write=True)
+    pets.cypher(
+        "MATCH (a:Word {text: 'dog'}) CREATE (a)-[:PMI]->(:Word {text: 'bone'}), (:Word {text: 'x'})", write=True
+    )
+    pets.ingest_triples(write(tmp_path / "zoo.tsv", TRIPLES))
+    assert pairs() ^ before == {frozenset(("cat", "chased")), frozenset(("dog", "bone"))}
+    assert "x" in pets.subgraph().keys("Word").to_pylist()
+    assert [(n.word, n.weight) for n in pets.neighbors("bone")] == [("dog", None)]
