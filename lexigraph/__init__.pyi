@@ -7,10 +7,14 @@ from .core.errors import ModelError as ModelError
 from .core.errors import StoreError as StoreError
 from .core.errors import import_extra as import_extra
 from .core.progress import report_progress as report_progress
+from .core.word2vec import write_word2vec as write_word2vec
 from .demo import build_demo as build_demo
 from .ingest.files import read_lines as read_lines
+from .ingest.pairs import read_pairs as read_pairs
 from .models.kg2vec.imputer import Imputation as Imputation
 from .models.kg2vec.imputer import Imputer as Imputer
+from .models.kg2vec.lexicon import Request as Request
+from .models.kg2vec.missing import MissingWord as MissingWord
 from .models.kg2vec.settings import KG2VecSettings as KG2VecSettings
 from .models.mgbert.filler import Filled as Filled
 from .models.mgbert.filler import MaskFiller as MaskFiller
@@ -21,7 +25,6 @@ from .store.engine import Rows as Rows
 from .store.export.subgraph import Subgraph as Subgraph
 from .store.export.tensors import load_dgl as load_dgl
 from .store.export.tensors import load_pyg as load_pyg
-from .store.export.word2vec import write_word2vec as write_word2vec
 from .store.lookup import Concept as Concept
 from .store.lookup import Definition as Definition
 from .store.lookup import Neighbor as Neighbor

@@ -16,6 +16,7 @@ from lexigraph.store.storage import Snapshot, Storage
 if TYPE_CHECKING:
     from lexigraph.api.status import Status
     from lexigraph.models.kg2vec.imputer import Imputer
+    from lexigraph.models.kg2vec.missing import MissingWord
     from lexigraph.models.mgbert.filler import MaskFiller
     from lexigraph.models.report import Report
     from lexigraph.store.engine import Rows
@@ -238,15 +239,15 @@ class Workspace:
 
         return self._model("mgbert", run, load)
 
-    def kg2vec(self, run: str | None = None) -> Imputer:
-        """A trained imputation model: the newest, or the named run."""
+    def kg2vec(self, run: str | None = None, vectors: str | None = None) -> Imputer:
+        """A trained imputation model: the newest, the newest for a vector table, or the named run."""
 
         def load(now: Snapshot, name: str) -> Imputer:
             from lexigraph.api import imputation
 
             return imputation.load(self._storage, now, name)
 
-        return self._model("kg2vec", run, load)
+        return self._model("kg2vec", run, load, vectors)
 
     def evaluate_cloze(
         self,
@@ -262,20 +263,20 @@ class Workspace:
 
         return masked_words.evaluate(self._storage, self.mgbert(run), file, corpus, split, masks)
 
-    def evaluate_similarity(self, file: Location, *, run: str | None = None) -> Report:
-        """Pearson and Spearman of a run and its baselines, on a file of word pairs with scores."""
-        from lexigraph.ingest.files import existing
-        from lexigraph.ingest.pairs import read_pairs
+    def missing_words(self, corpus: Location, *, min_count: int = 1, run: str | None = None) -> list[MissingWord]:
+        """The words that a run's table lacks, most frequent first, in a corpus source or in a file or folder."""
+        from lexigraph.api.imputation import corpus_text
 
-        pairs = read_pairs(existing(file))
-        return self.kg2vec(run).evaluate_similarity(pairs)
+        return self.kg2vec(run).missing(corpus_text(self._storage, corpus), min_count)
 
-    def _model(self, kind: str, name: str | None, load: Callable[[Snapshot, str], Any]) -> Any:
+    def _model(
+        self, kind: str, name: str | None, load: Callable[[Snapshot, str], Any], source: str | None = None
+    ) -> Any:
         """The last model of each kind stays loaded until the workspace changes."""
         from lexigraph.api import runs
 
         def read(now: Snapshot) -> tuple[object, Any]:
-            run = runs.pick_run(now, kind, name)
+            run = runs.pick_run(now, kind, name, source)
             key = (now.folder("runs", run.name), now.state.revision)
             if kind in self._models and self._models[kind][0] == key:
                 return self._models[kind]

@@ -50,7 +50,7 @@ def test_nothing_but_reading_the_graph_is_allowed(pets, tmp_path):
     ]
     for query in outside:
         for may_write in (False, True):
-            with pytest.raises(InputError, match=r"not allowed|several|empty|parameter"):
+            with pytest.raises(InputError, match=r"not allowed|several|empty|parameter|read-only"):
                 pets.cypher(query, write=may_write)
     for query in (
         "MATCH (n:Word) DETACH DELETE n",
@@ -93,7 +93,7 @@ def test_a_slow_query_is_stopped(ws):
     slow = (
         "UNWIND range(1, 9000) AS a UNWIND range(1, 9000) AS b UNWIND range(1, 9000) AS c RETURN sum((a * b + c) % 7)"
     )
-    with pytest.raises(InputError, match="timeout of 0.5 s"):
+    with pytest.raises(InputError, match=r"timeout of 0\.5 s"):
         ws.init().cypher(slow, timeout=0.5)
 
 

@@ -83,7 +83,7 @@ def test_dgl_round_trip(zoo, dgl, tmp_path):
     assert all(abs(back.matrix(name) - graph.matrix(name)).sum() == 0 for name in graph.edges)
     ordered = Graph(back.nodes, {name: in_order(table) for name, table in back.edges.items()})
     assert ordered.keyed("RELATED") == graph.keyed("RELATED")
-    assert features.table(back.keys("Word").to_pylist()).words == ["dog", "cat", "young"]
+    assert features.table(back.keys("Word").to_pylist()).words == ["dog", "cat"]
 
 
 def test_dgls_message_passing_equals_our_layers(zoo, dgl):

@@ -72,7 +72,7 @@ def stored_counts(workspace):
 def assert_whole(workspace, expected):
     assert everything(workspace) == expected
     assert stored_counts(workspace) == (sum(expected[2].values()), expected[1]["Word"])
-    assert len(list(workspace.path.glob("graph/*"))) <= 1
+    assert len(list(workspace.path.glob("graph/*.lbug"))) <= 1
 
 
 def kill(workspace, point, call, *command):

@@ -2,19 +2,21 @@
 
 import logging
 from dataclasses import asdict
+from pathlib import Path
 
 from lexigraph.api import runs
 from lexigraph.core.errors import InputError
 from lexigraph.core.graph import Graph
 from lexigraph.core.vectors import VectorTable
+from lexigraph.ingest.corpus import read_corpus
 from lexigraph.models.kg2vec.imputer import Imputer
 from lexigraph.models.kg2vec.lexicon import EDGE_TYPES, Lexicon
 from lexigraph.models.kg2vec.settings import KG2VecSettings
 from lexigraph.models.kg2vec.train import train as train_model
-from lexigraph.store.disk import load_vectors
 from lexigraph.store.export.cache import cached
 from lexigraph.store.export.pull import Selection, pull
 from lexigraph.store.storage import Snapshot, Storage
+from lexigraph.store.vectors import load_vectors
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,20 @@ def load(storage: Storage, now: Snapshot, name: str) -> Imputer:
         )
     table = load_vectors(now.folder("vectors", vectors))
     return Imputer(now.folder("runs", name), Lexicon(_graph(storage, now)), table, name, runs.report_of(run))
+
+
+def corpus_text(storage: Storage, corpus: str | Path) -> list[str]:
+    """The sentences of a corpus source or path, without its test split."""
+
+    def stored(now: Snapshot) -> list[str]:
+        return [sentence for split in ("train", "dev") for sentence in now.sentences(str(corpus), split)]
+
+    if sentences := storage.read(stored):
+        return sentences
+    if not Path(corpus).expanduser().exists():
+        raise InputError(f"`{corpus}` is neither a corpus source nor a path. See `lexigraph status`.")
+    splits = read_corpus([Path(corpus).expanduser()])
+    return [sentence for document in splits["train"] + splits["dev"] for sentence in document]
 
 
 def _graph(storage: Storage, now: Snapshot, refresh: bool = False) -> Graph:

@@ -8,10 +8,10 @@ import numpy as np
 from lexigraph.api.runs import pick_run, pick_source
 from lexigraph.core.errors import InputError
 from lexigraph.core.schema import WORD
-from lexigraph.store.disk import load_vectors
 from lexigraph.store.neo4j.engine import Neo4jEngine
 from lexigraph.store.neo4j.publish import INDEX, publish
 from lexigraph.store.storage import Storage
+from lexigraph.store.vectors import load_vectors
 
 if TYPE_CHECKING:
     from lexigraph.models.kg2vec.imputer import Imputer

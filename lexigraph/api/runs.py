@@ -12,9 +12,9 @@ from time import monotonic
 from typing import Any
 
 from lexigraph.api.status import why_stale
+from lexigraph.core.disk import writing_to
 from lexigraph.core.errors import InputError
 from lexigraph.models.report import Report
-from lexigraph.store.disk import writing_to
 from lexigraph.store.records import Run, Source
 from lexigraph.store.storage import Snapshot, Storage
 

@@ -18,10 +18,10 @@ from lexigraph.core.vectors import VectorTable
 from lexigraph.ingest import corpus, datasets, definitions, nltk_data, triples, vectors, wordnet
 from lexigraph.ingest.files import empty, existing, stem
 from lexigraph.ingest.knowledge import Knowledge
-from lexigraph.store.disk import save_vectors
 from lexigraph.store.export.pull import Selection, pull
 from lexigraph.store.records import Source
 from lexigraph.store.storage import Snapshot, Storage
+from lexigraph.store.vectors import save_vectors
 
 log = logging.getLogger(__name__)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from lexigraph.core.disk import replacing
 from lexigraph.core.errors import InputError
 from lexigraph.core.graph import Graph
 from lexigraph.core.pieces import Pieces
@@ -17,7 +18,6 @@ from lexigraph.models.kg2vec.settings import KG2VecSettings
 from lexigraph.models.mgbert import train as mgbert
 from lexigraph.models.mgbert.filler import MaskFiller
 from lexigraph.models.mgbert.settings import MGBertSettings
-from lexigraph.store.disk import replacing
 from lexigraph.store.export.subgraph import Subgraph
 from lexigraph.store.export.tensors import from_dgl
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from lexigraph.api.runs import pick_source
 from lexigraph.core.errors import require_at_least, require_choice
 from lexigraph.core.schema import EDGES
-from lexigraph.store.disk import load_vectors
 from lexigraph.store.export.pull import Selection, in_order, pull, pull_around
 from lexigraph.store.export.subgraph import Subgraph
 from lexigraph.store.lookup import concept_relations, find_word
 from lexigraph.store.storage import Snapshot
+from lexigraph.store.vectors import load_vectors
 
 Names = str | Sequence[str] | None
 

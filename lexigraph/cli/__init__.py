@@ -7,7 +7,7 @@ import sys
 import typer
 
 import lexigraph
-from lexigraph.cli import evaluate, graph, ingest, neo4j, predict, serve, train, transfer
+from lexigraph.cli import evaluate, fill, graph, impute, ingest, neo4j, serve, train, transfer
 from lexigraph.cli.options import WorkspaceOption
 from lexigraph.cli.progress import ProgressBars
 
@@ -16,7 +16,8 @@ app.add_typer(serve.app)
 app.add_typer(ingest.app, name="ingest", no_args_is_help=True)
 app.add_typer(graph.app)
 app.add_typer(train.app, name="train", no_args_is_help=True)
-app.add_typer(predict.app)
+app.add_typer(impute.app)
+app.add_typer(fill.app)
 app.add_typer(evaluate.app, name="evaluate", no_args_is_help=True)
 app.add_typer(transfer.app)
 app.add_typer(neo4j.app, name="neo4j", no_args_is_help=True)

@@ -1,27 +1,56 @@
 """`lexigraph evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
 import lexigraph
 from lexigraph.cli import output
-from lexigraph.cli.options import Json, RunOption, WorkspaceOption
+from lexigraph.cli.options import Json, Refine, RunOption, VectorsOption, WorkspaceOption
 
 app = Typer(help="Score a run beside its baselines.")
+
+Encoder = Annotated[bool, Option(help="Add a row for the sentence encoder all-MiniLM-L6-v2 alone.")]
 
 
 @app.command()
 def similarity(
     file: Annotated[Path, Argument(help="Two words and a score in each row.")],
+    refine: Refine = None,
+    encoder: Encoder = True,
+    vectors: VectorsOption = None,
     run: RunOption = None,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
     """Spearman and Pearson on word pairs."""
     with lexigraph.Workspace(workspace) as ws:
-        output.print_report(ws.evaluate_similarity(file, run=run), as_json)
+        pairs, model = lexigraph.read_pairs(file), ws.kg2vec(run, vectors)
+        report = model.evaluate_similarity(pairs, refine=refine, **_encoder_option(encoder))
+    output.print_report(report, as_json, run=model.name)
+
+
+@app.command()
+def recovery(
+    words: Annotated[
+        Path | None, Option(help="Words that the run had in --exclude. Default: its held-out ones.")
+    ] = None,
+    encoder: Encoder = True,
+    vectors: VectorsOption = None,
+    run: RunOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """How often a hidden word's true vector is among the 10 nearest to its imputed one."""
+    with lexigraph.Workspace(workspace) as ws:
+        asked, model = lexigraph.read_lines(words) if words else None, ws.kg2vec(run, vectors)
+        report = model.evaluate_recovery(asked, **_encoder_option(encoder))
+    output.print_report(report, as_json, run=model.name)
+
+
+def _encoder_option(wanted: bool) -> dict[str, Any]:
+    return {} if wanted else {"encoder": None}
 
 
 @app.command()

@@ -21,12 +21,16 @@ def kg2vec(
     exclude: Annotated[Path | None, Option(help="Words, one a line, whose vectors are never read.")] = None,
     epochs: int | None = None,
     held_out: Annotated[int | None, Option(help="Known words to hold out for scoring. Default: 4000.")] = None,
+    encoder: Annotated[str | None, Option(help="A sentence encoder that reads the definitions too.")] = None,
+    refine: Annotated[bool, Option("--refine", help="Make --refine the default for this run.")] = False,
     seed: int = 0,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
     """Train the model that imputes vectors."""
-    settings = given(preset=preset, exclude=exclude, epochs=epochs, held_out=held_out, seed=seed)
+    settings = given(
+        preset=preset, exclude=exclude, epochs=epochs, held_out=held_out, encoder=encoder, refine=refine, seed=seed
+    )
     with lexigraph.Workspace(workspace) as ws:
         model = ws.train_kg2vec(vectors, **settings)
     output.print_report(model.report, as_json, run=model.name)

@@ -28,17 +28,22 @@ class WordIndex:
         return [fold(word) for word in self.words]
 
     @cached_property
-    def _folded(self) -> dict[str, int]:
+    def by_fold(self) -> dict[str, int]:
+        """The first row of each folded spelling."""
         return dict(zip(self.folds[::-1], range(len(self.words) - 1, -1, -1), strict=True))
+
+    @cached_property
+    def families(self) -> np.ndarray:
+        """For each row, the first row that folds to the same spelling."""
+        return np.array([self.by_fold[word] for word in self.folds], np.int64)
 
     def find(self, word: str) -> int:
         """The word's row, or -1."""
         if word in self.exact:
             return self.exact[word]
-        for spelling in spellings(word):
-            if spelling in self.exact:
-                return self.exact[spelling]
-        return self._folded.get(fold(word), -1)
+        if (folded := self.by_fold.get(fold(word))) is None:
+            return -1
+        return next((self.exact[spelling] for spelling in spellings(word) if spelling in self.exact), folded)
 
     def find_all(self, words: Sequence[str]) -> np.ndarray:
         return np.array([self.find(word) for word in words], np.int64)

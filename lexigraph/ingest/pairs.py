@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from lexigraph.core.errors import InputError
-from lexigraph.ingest.files import empty, malformed
+from lexigraph.ingest.files import empty, existing, malformed
 from lexigraph.ingest.tables import SEPARATORS, open_table
 
 FIRST = ("word1", "word_1", "w1", "term1", "first")
@@ -12,8 +12,9 @@ SECOND = ("word2", "word_2", "w2", "term2", "second")
 SCORES = ("score", "similarity", "sim", "simlex999", "human_mean", "mean", "rating")
 
 
-def read_pairs(path: Path) -> list[tuple[str, str, float]]:
+def read_pairs(path: str | Path) -> list[tuple[str, str, float]]:
     """Without a header, the first three columns. Rows that start with `#` and have no score are comments."""
+    path = existing(path)
     table = open_table(path, FIRST + SECOND + SCORES, 3, SEPARATORS + " ")
     if table is None:
         raise empty(path, "word pairs")

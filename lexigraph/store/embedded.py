@@ -14,11 +14,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lexigraph.core.disk import sync
 from lexigraph.core.errors import StoreError
 from lexigraph.core.graph import Graph, among, edge_schema, endpoints, node_schema
 from lexigraph.core.progress import stage
 from lexigraph.core.schema import EDGES, NODES, EdgeType, NodeType
-from lexigraph.store.disk import sync
 from lexigraph.store.embedded_query import open_database, run_isolated
 from lexigraph.store.engine import EVERY_EDGE, EdgeFilter, Engine, Query, Rows, View, where
 from lexigraph.store.guard import tokens

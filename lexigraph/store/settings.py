@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
+from lexigraph.core.disk import sync
 from lexigraph.core.errors import StoreError
-from lexigraph.store.disk import sync
 from lexigraph.store.records import FORMAT_VERSION
 
 FILE = "lexigraph.json"

@@ -15,11 +15,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from lexigraph.core.disk import sync, writing_to
 from lexigraph.core.errors import InputError, LexigraphError, StoreError
 from lexigraph.core.graph import Graph
 from lexigraph.store import settings
 from lexigraph.store.catalog import Catalog, Changes
-from lexigraph.store.disk import sync, writing_to
 from lexigraph.store.engine import Engine, Query, Rows, View
 from lexigraph.store.lock import write_lock
 from lexigraph.store.records import FORMAT_VERSION, Load, State

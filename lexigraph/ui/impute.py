@@ -21,6 +21,8 @@ def show() -> None:
         st.info(literal(answer.message))
     if answer.vector is None:
         return
+    if answer.confidence is not None:
+        st.metric("Confidence", f"{answer.confidence:.0%}", help="The chance that the true vector is in the top 10.")
     left, right = st.columns(2, gap="large")
     left.subheader("Nearest known words")
     for near in answer.neighbors:

@@ -1,7 +1,7 @@
 """A trained imputation model."""
 
-import json
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,17 +9,22 @@ from pathlib import Path
 import numpy as np
 
 from lexigraph.core.errors import InputError, require_at_least
-from lexigraph.core.vectors import VectorTable
-from lexigraph.models.kg2vec import recovery, similarity
-from lexigraph.models.kg2vec.centroid import Centroid
+from lexigraph.core.vectors import VectorTable, unit
+from lexigraph.core.word2vec import write_word2vec
+from lexigraph.core.words import tidy
+from lexigraph.models.kg2vec import evaluation
+from lexigraph.models.kg2vec.completion import Completed, complete
 from lexigraph.models.kg2vec.known import Known
 from lexigraph.models.kg2vec.lexicon import Lexicon, Request
-from lexigraph.models.kg2vec.method import Evidence, Guesses, Method
-from lexigraph.models.kg2vec.paper import PaperModel
-from lexigraph.models.kg2vec.settings import KG2VecSettings
+from lexigraph.models.kg2vec.method import Evidence, Method
+from lexigraph.models.kg2vec.missing import MissingWord, find_missing
+from lexigraph.models.kg2vec.saved import SavedRun
+from lexigraph.models.kg2vec.settings import DEFAULT_ENCODER
+from lexigraph.models.kg2vec.similarity import Pair
+from lexigraph.models.kg2vec.space import Space
 from lexigraph.models.report import Report
 
-SETTINGS_FILE, PAPER_FILE, NO_EDGES_FILE = "kg2vec.json", "paper.safetensors", "paper-no-edges.safetensors"
+Words = Sequence[str | Request]
 
 
 @dataclass(frozen=True)
@@ -30,80 +35,140 @@ class Similar:
 
 @dataclass(frozen=True)
 class Imputation:
-    """`vector` is None when there is no evidence, and `message` then says so. A `known` word keeps its own vector."""
+    """`vector` is None when there is no evidence. A `known` word keeps its own, unless it is refined.
+
+    `basis` is `known`, `graph`, `spelling` (letters alone) or `none`. `confidence` is the chance that the word's true
+    vector would be among the 10 nearest, as measured on held-out words.
+    """
 
     word: str
     vector: np.ndarray | None = field(default=None, repr=False, compare=False)
     known: bool = False
+    basis: str = "none"
+    confidence: float | None = None
     neighbors: list[Similar] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
     message: str = ""
 
 
 class Imputer:
-    """The model saved in `folder`, reading `lexicon` and `table`."""
+    """The model saved in `folder`, reading `lexicon` and `table`.
+
+    Wherever it is an argument, `refine` also moves rare known words towards their prediction, and centres all vectors
+    on the table's mean. It defaults to the run's setting.
+    """
 
     def __init__(
         self, folder: Path, lexicon: Lexicon, table: VectorTable, name: str = "", report: Report | None = None
     ) -> None:
-        saved = json.loads((folder / SETTINGS_FILE).read_text())
-        self.folder, self.name, self.report = folder, name, report or Report()
-        self.settings, self._held_out = KG2VecSettings(**saved["settings"]), saved["held_out"]
+        self._run = SavedRun.read(folder)
+        self.name, self.report, self.settings = name, report or Report(), self._run.settings
         self._lexicon, self._known = lexicon, Known(table, self.settings.exclude)
-
-    def _methods(self, known: Known) -> dict[str, Method]:
-        return {
-            "centroid": Centroid(self._lexicon, known),
-            "paper, no edges": PaperModel(self._lexicon, known, edges=False).load(self.folder / NO_EDGES_FILE),
-            "paper": PaperModel(self._lexicon, known).load(self.folder / PAPER_FILE),
-        }
 
     @cached_property
     def _method(self) -> Method:
-        return self._methods(self._known)["paper"]
+        return self._run.model(self._lexicon, self._known)
 
-    def impute(self, word: str, definition: str | None = None, top: int = 10) -> Imputation:
-        return self.impute_all([word], definition, top)[0]
+    @cached_property
+    def _space(self) -> Space:
+        return Space.of(self._known)
 
-    def impute_all(self, words: Sequence[str], definition: str | None = None, top: int = 10) -> list[Imputation]:
+    def impute(
+        self,
+        word: str,
+        definition: str | None = None,
+        examples: str | Sequence[str] = (),
+        *,
+        top: int = 10,
+        refine: bool | None = None,
+    ) -> Imputation:
+        """One word's vector, with its `top` nearest known words and its evidence."""
+        sentences = (examples,) if isinstance(examples, str) else tuple(examples)
+        return self.impute_all([Request(word, definition, sentences)], top=top, refine=refine)[0]
+
+    def impute_all(self, words: Words, *, top: int = 10, refine: bool | None = None) -> list[Imputation]:
         require_at_least(0, top=top)
-        table, rows = self._known.table, self._known.rows(words)
-        guesses = self._complete(self._method, [Request(word, definition) for word in words], explain=True)
-        nearest = table.nearest(guesses.vectors, top + 1, self._known.not_offered)
+        requests, table, space = _requests(words), self._known.table, self._refine_in(refine)
+        done = complete(self._known, self._method, requests, space, explain=True)
+        searched = done.vectors + space.mean if space else done.vectors
+        nearest = table.nearest(searched, top and top + 1, self._known.not_offered)
         answers = []
-        for at, word in enumerate(words):
-            if not guesses.found[at]:
-                answers.append(Imputation(word, message=f"There is no evidence for `{word}`. Give it a definition."))
+        for at, request in enumerate(requests):
+            word, row, evidence = request.word, done.rows[at], done.evidence.get(at, [])
+            if not done.found[at]:
+                answers.append(Imputation(word, message=no_evidence(word)))
                 continue
-            neighbors = [Similar(table.words[row], cosine) for row, cosine in nearest[at] if row != rows[at]][:top]
-            evidence = guesses.evidence[at] if guesses.evidence and rows[at] < 0 else []
-            answers.append(Imputation(word, guesses.vectors[at], bool(rows[at] >= 0), neighbors, evidence))
+            if row >= 0:
+                basis, message = "known", f"The table already has `{table.words[row]}`."
+            elif all(item.kind in ("spelling", "part") for item in evidence):
+                basis, message = "spelling", f"`{word}` has no usable definition, so its vector is from spelling alone."
+            else:
+                basis, message = "graph", ""
+            confidence = None if math.isnan(done.confidence[at]) else float(done.confidence[at])
+            neighbors = [Similar(table.words[other], cosine) for other, cosine in nearest[at] if other != row][:top]
+            vector = done.vectors[at]
+            answers.append(Imputation(word, vector, basis == "known", basis, confidence, neighbors, evidence, message))
         return answers
 
-    def vectors(self, words: Sequence[str]) -> Guesses:
-        return self._complete(self._method, [Request(word) for word in words])
+    def vectors(self, words: Words, *, refine: bool | None = None) -> Completed:
+        """The fast way for many words: arrays, with no neighbours or evidence. A row is valid where `found` is true."""
+        return complete(self._known, self._method, _requests(words), self._refine_in(refine))
 
-    def _complete(self, method: Method | None, requests: list[Request], explain: bool = False) -> Guesses:
-        """Known words' own vectors, and the method's for the rest."""
-        rows = self._known.rows([request.word for request in requests])
-        own = self._known.table.matrix[rows]
-        guesses = method.guess(requests, explain) if method else Guesses(own, rows >= 0)
-        vectors = np.where(rows[:, None] >= 0, own, guesses.vectors)
-        return Guesses(vectors, guesses.found | (rows >= 0), guesses.evidence)
+    def similarity(self, first: str | Request, second: str | Request) -> float:
+        """The cosine of two words, known or imputed, as a neighbour list gives it."""
+        done = self.vectors([first, second], refine=False)
+        if not done.found.all():
+            raise InputError(no_evidence(_requests([first, second])[done.found.argmin()].word))
+        return float(unit(done.vectors).prod(axis=0).sum())
 
-    def evaluate_similarity(self, pairs: Sequence[similarity.Pair]) -> Report:
-        requests = [Request(word) for word in similarity.words_of(pairs)]
-        methods = {"vectors alone": None, **self._methods(self._known)}
-        metrics = {name: similarity.score(pairs, self._complete(method, requests)) for name, method in methods.items()}
-        return Report(metrics, {"pairs": len(pairs)})
+    def export(
+        self,
+        path: str | Path,
+        words: Words = (),
+        *,
+        whole_table: bool = False,
+        binary: bool | None = None,
+        refine: bool | None = None,
+    ) -> Completed:
+        """Write the words that have any evidence as a word2vec file, after the table's own rows if `whole_table`."""
+        requests, table = _requests(words), self._known.table
+        done = self.vectors(requests, refine=refine)
+        parts = [([r.word for r, found in zip(requests, done.found, strict=True) if found], done.vectors[done.found])]
+        if whole_table:
+            own = [word for word, hidden in zip(table.words, self._known.hidden, strict=True) if not hidden]
+            space = self._refine_in(refine)
+            parts.insert(0, (own, complete(self._known, self._method, list(map(Request, own)), space).vectors))
+        write_word2vec(Path(path), parts, binary)
+        return done
 
-    def evaluate_recovery(self) -> Report:
-        if not self._held_out:
-            raise InputError("This run held out no words. Train on more words that have a vector and a definition.")
-        requests, table = [Request(word) for word in self._held_out], self._known.table
-        rows = {
-            name: recovery.recover(table, self._held_out, method.guess(requests), self._known.hidden)
-            for name, method in self._methods(self._known.without(self._held_out)).items()
-        }
-        metrics, notes = recovery.compare(rows, "paper", "paper, no edges")
-        return Report(metrics, {"words": len(requests), "searched": min(len(table), recovery.SEARCHED)}, notes)
+    def missing(self, sentences: Iterable[str], min_count: int = 1) -> list[MissingWord]:
+        """The words of some text that the table lacks, most frequent first."""
+        return find_missing(sentences, self._known, min_count)
+
+    def evaluate_similarity(
+        self, pairs: Sequence[Pair], *, encoder: str | None = DEFAULT_ENCODER, refine: bool | None = None
+    ) -> Report:
+        """Correlations with people's scores, beside the baselines. `encoder=None` leaves that slow row out."""
+        refined = self._refine_in(refine) is not None
+        return evaluation.score_similarity(self._run, self._lexicon, self._known, pairs, encoder, refined)
+
+    def evaluate_recovery(self, words: Sequence[str] | None = None, *, encoder: str | None = DEFAULT_ENCODER) -> Report:
+        """How often a hidden word's true vector is among the 10 nearest to its imputed one, beside the baselines."""
+        return evaluation.score_recovery(self._run, self._lexicon, self._known, words, encoder, ablate=True)
+
+    def _refine_in(self, refine: bool | None) -> Space | None:
+        return self._space if (self.settings.refine if refine is None else refine) else None
+
+
+def no_evidence(word: str) -> str:
+    return f"There is no evidence for `{word}`, so it has no vector. Give it a definition or an example sentence."
+
+
+def _requests(words: Words) -> list[Request]:
+    requests = [
+        Request(word) if isinstance(word, str) else word for word in ([words] if isinstance(words, str) else words)
+    ]
+    for request in requests:
+        if not tidy(request.word):
+            raise InputError("A word to impute is blank. Remove it.")
+    return requests

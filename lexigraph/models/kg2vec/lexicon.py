@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from lexigraph.core.graph import Graph, numbers
+from lexigraph.core.graph import Graph, numbers, strength
 from lexigraph.core.ragged import expand, offsets_of, rank_within
 from lexigraph.core.words import fold, spellings
 
-EDGE_TYPES = ("DEFINED_AS", "OVERLAPS")
+EDGE_TYPES = ("DEFINED_AS", "OVERLAPS", "NAMES", "RELATED", "PMI", "OCCURS_WITH")
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,10 @@ class Definitions:
 
 
 class Adjacency:
-    """Edges grouped by one end, each group in falling order of `score`."""
+    """Edges grouped by one end, each group in falling order of `score`. `ties` makes that the same on any engine."""
 
-    def __init__(self, start: np.ndarray, score: np.ndarray, size: int) -> None:
-        self._order = np.lexsort((-score, start))
+    def __init__(self, start: np.ndarray, score: np.ndarray, size: int, ties: np.ndarray) -> None:
+        self._order = np.lexsort((ties, -score, start))
         self._offsets = offsets_of(np.bincount(start, minlength=size))
 
     def degrees(self, rows: np.ndarray) -> np.ndarray:
@@ -51,6 +51,31 @@ class Adjacency:
         return owner, self._order[at]
 
 
+class Concepts:
+    """Words' concepts and their relations. A triple that has no reverse is also followed back, as `inverse ...`."""
+
+    def __init__(self, graph: Graph) -> None:
+        size = len(graph.nodes["Concept"])
+        self.word, self.concept = graph.ends("NAMES")
+        self.rank = numbers(graph.edges["NAMES"], "rank", 0)
+        self.senses = Adjacency(self.word, -self.rank, len(graph.nodes["Word"]), self.concept)
+        self.names = Adjacency(self.concept, -self.rank, size, self.word)
+        self.named = np.bincount(self.word, minlength=len(graph.nodes["Word"])) > 0
+
+        head, tail = (ends.astype(np.int64) for ends in graph.ends("RELATED"))
+        column = graph.edges["RELATED"]["relation"].fill_null("related")
+        stated = pc.unique(column).sort()
+        codes = pc.index_in(column, stated).to_numpy()
+        one_way = ~np.isin(tail * size + head, head * size + tail)
+        self.relations: list[str] = [*stated.to_pylist(), *(f"inverse {name}" for name in stated.to_pylist())]
+        start, self.target = np.concatenate([head, tail[one_way]]), np.concatenate([tail, head[one_way]])
+        self.relation = np.concatenate([codes, codes[one_way] + len(stated)])
+        _, group, counts = np.unique(start * len(self.relations) + self.relation, False, True, True)
+        self.fan_out = counts[group]
+        # A concept's one hypernym comes before its hundred hyponyms.
+        self.links = Adjacency(start, -self.fan_out, size, self.target * len(self.relations) + self.relation)
+
+
 class Lexicon:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -60,7 +85,7 @@ class Lexicon:
         self._defining, self._definition = graph.ends("DEFINED_AS")
         self._ranks = numbers(edges, "rank", 0)
         self._sources = pc.dictionary_encode(edges["source"].fill_null("").combine_chunks()).indices.to_numpy()
-        self._defined = Adjacency(self._defining, -self._ranks, len(self.words))
+        self._defined = Adjacency(self._defining, -self._ranks, len(self.words), self._definition)
 
     @cached_property
     def _by_fold(self) -> dict[str, list[int]]:
@@ -73,6 +98,16 @@ class Lexicon:
     def defined(self) -> np.ndarray:
         """Which words have a definition."""
         return np.bincount(self._defining, minlength=len(self.words)) > 0
+
+    @cached_property
+    def concepts(self) -> "Concepts":
+        return Concepts(self.graph)
+
+    @cached_property
+    def company(self) -> sparse.csr_array:
+        """Corpus neighbours, by the score that ranks them for people."""
+        pmi, whole = (self.graph.matrix(name, strength(self.graph.edges[name])) for name in ("PMI", "OCCURS_WITH"))
+        return pmi + whole
 
     @cached_property
     def overlaps(self) -> sparse.csr_array:

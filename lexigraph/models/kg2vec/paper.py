@@ -69,6 +69,10 @@ class PaperModel:
         return row_normalise(self._weights)
 
     @property
+    def can_train(self) -> bool:
+        return len(self._targets[0]) > 0
+
+    @property
     def isolated_share(self) -> float:
         """The share of known nodes that have no edge."""
         return float((np.diff(self._weights.indptr)[self._targets[0]] == 0).mean())
@@ -79,7 +83,7 @@ class PaperModel:
     def fit(self, epochs: int | None, seed: int) -> list[float]:
         """Minimise the mean squared error on the known nodes with Adam. Returns each epoch's loss."""
         nodes, rows = self._targets
-        if not len(nodes):
+        if not self.can_train:
             raise InputError("No word has both a vector and a definition. Ingest definitions for some known words.")
         torch.manual_seed(seed)
         self.network, rng = GCN(self.known.table.width), np.random.default_rng(seed)
@@ -136,4 +140,5 @@ class PaperModel:
         shares = dict(zip(edges.indices.tolist(), edges.data.tolist(), strict=True))
         own = shares.pop(row)
         found = [Evidence(self.lexicon.words[node], "overlap", share) for node, share in shares.items()]
-        return found + [Evidence(item.word, item.kind, item.weight * own) for item in words]
+        found += [Evidence(item.word, item.kind, item.weight * own) for item in words]
+        return sorted(found, key=lambda item: -item.weight)

@@ -17,13 +17,13 @@ SEARCHED, TOP, MOST_FREQUENT = 200_000, 10, 2_000
 _BATCH = 256
 
 
-def choose_held_out(lexicon: Lexicon, known: Known, count: int, seed: int) -> list[str]:
-    """Random defined words from the searched rows, never the most frequent, and never over a tenth of them."""
+def choose_held_out(lexicon: Lexicon, known: Known, count: int, seed: int, most_share: float = 0.1) -> list[str]:
+    """Random defined words from the searched rows, never the most frequent, and at most a share of them."""
     table = known.table
     rows = np.flatnonzero(~known.not_offered[:SEARCHED])[min(MOST_FREQUENT, len(table) // 5) :]
     words = list({fold(table.words[row]): table.words[row] for row in rows[::-1]}.values())
     defined = np.flatnonzero(lexicon.closest(words, lexicon.defined) >= 0)
-    chosen = np.random.default_rng(seed).permutation(defined)[: min(count, len(defined) // 10)]
+    chosen = np.random.default_rng(seed).permutation(defined)[: min(count, int(most_share * len(defined)))]
     return [words[at] for at in chosen]
 
 
@@ -49,7 +49,7 @@ def recover(table: VectorTable, words: Sequence[str], guesses: Guesses, excluded
     rows = table.index.find_all(words)
     cosines = np.einsum("ij,ij->i", unit(guesses.vectors), unit(table.matrix[rows]))
     closer = np.zeros(len(words), np.int64)
-    for at in range(0, len(words), _BATCH):
+    for at in range(0, len(words) * guesses.found.any(), _BATCH):
         part = slice(at, at + _BATCH)
         scores = table.cosines(guesses.vectors[part], SEARCHED)
         scores[:, excluded[:SEARCHED]] = -np.inf

@@ -8,7 +8,6 @@ from scipy import stats
 
 from lexigraph.core.vectors import unit
 from lexigraph.models.intervals import bootstrap
-from lexigraph.models.kg2vec.method import Guesses
 
 Pair = tuple[str, str, float]
 
@@ -17,11 +16,11 @@ def words_of(pairs: Sequence[Pair]) -> list[str]:
     return list(dict.fromkeys(word for pair in pairs for word in pair[:2]))
 
 
-def score(pairs: Sequence[Pair], guesses: Guesses) -> dict[str, Any]:
+def score(pairs: Sequence[Pair], vectors: np.ndarray, found: np.ndarray) -> dict[str, Any]:
     """Correlations × 100 for vectors of `words_of(pairs)`. As in the paper, a pair with a missing word scores 0."""
     at = {word: row for row, word in enumerate(words_of(pairs))}
     left, right = (np.array([at[pair[side]] for pair in pairs]) for side in (0, 1))  # type: ignore[index]
-    vectors, covered = unit(guesses.vectors), guesses.found[left] & guesses.found[right]
+    vectors, covered = unit(vectors), found[left] & found[right]
     cosines = np.where(covered, np.einsum("ij,ij->i", vectors[left], vectors[right]), 0).astype(float).round(6)
     gold = np.array([pair[2] for pair in pairs])
     return {

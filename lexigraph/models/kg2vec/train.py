@@ -1,34 +1,54 @@
-"""Training KG2Vec and its baselines on an exported graph."""
+"""Training an imputation model and its baselines on an exported graph."""
 
-import json
-from dataclasses import asdict
 from pathlib import Path
 
 from lexigraph.core.vectors import VectorTable
-from lexigraph.models.kg2vec.imputer import NO_EDGES_FILE, PAPER_FILE, SETTINGS_FILE, Imputer
+from lexigraph.models.kg2vec import fit
+from lexigraph.models.kg2vec.evaluation import score_recovery
 from lexigraph.models.kg2vec.known import Known
 from lexigraph.models.kg2vec.lexicon import Lexicon
 from lexigraph.models.kg2vec.paper import THRESHOLD, PaperModel
 from lexigraph.models.kg2vec.recovery import choose_held_out
+from lexigraph.models.kg2vec.saved import PAPER, PAPER_FILES, SavedRun
 from lexigraph.models.kg2vec.settings import KG2VecSettings
 from lexigraph.models.report import Report
 
 
 def train(lexicon: Lexicon, table: VectorTable, settings: KG2VecSettings, folder: Path) -> Report:
-    """Train into `folder`, and score the model and its baselines on the same held-out words."""
+    """Train into `folder`. Half of the held-out words calibrate confidence, and the other half score every method."""
     allowed = Known(table, settings.exclude)
     held_out = choose_held_out(lexicon, allowed, settings.held_out, settings.seed)
-    known = allowed.without(held_out)
-    paper, no_edges = PaperModel(lexicon, known), PaperModel(lexicon, known, edges=False)
-    losses = paper.fit(settings.epochs, settings.seed)
-    no_edges.fit(settings.epochs, settings.seed)
-    paper.save(folder / PAPER_FILE)
-    no_edges.save(folder / NO_EDGES_FILE)
-    (folder / SETTINGS_FILE).write_text(json.dumps({"settings": asdict(settings), "held_out": held_out}))
+    calibrating, scored = held_out[: len(held_out) // 2], held_out[len(held_out) // 2 :]
+    known, published = allowed.without(held_out), settings.preset == "paper"
+    report = Report()
 
-    report = Report(notes=["Too few known words have a definition to hold any out, so the model was not scored."])
-    if held_out:
-        report = Imputer(folder, lexicon, table).evaluate_recovery()
-    report.losses, report.details["isolated_nodes"] = losses, paper.isolated_share
-    report.notes.append(f"{paper.isolated_share:.0%} of the paper's known nodes have no edge above {THRESHOLD}.")
-    return report
+    for name in PAPER_FILES if published else [PAPER]:
+        paper = PaperModel(lexicon, known, edges=name == PAPER)
+        if published or paper.can_train:
+            report.losses = paper.fit(settings.epochs if published else None, settings.seed)
+            paper.save(folder / PAPER_FILES[name])
+    if paper.can_train:
+        report.details["isolated_nodes"] = paper.isolated_share
+        report.notes.append(f"{paper.isolated_share:.0%} of the paper's known nodes have no edge above {THRESHOLD}.")
+    if not published:
+        report.losses = _train_relational(lexicon, known, settings, calibrating, folder)
+        report.notes += ["Too few known words have evidence to learn from, so this is a weighted centroid."] * (
+            not report.losses
+        )
+
+    run = SavedRun(folder, settings, scored)
+    run.write()
+    if not scored:
+        report.notes.append("No known words with a definition were held out, so the model was not scored.")
+        return report
+    scores = score_recovery(run, lexicon, allowed, None, encoder=None, ablate=False)
+    return Report(scores.metrics, scores.details | report.details, scores.notes + report.notes, report.losses)
+
+
+def _train_relational(
+    lexicon: Lexicon, known: Known, settings: KG2VecSettings, calibrating: list[str], folder: Path
+) -> list[float]:
+    model, losses = fit.fit(lexicon, known, settings)
+    fit.calibrate(model, calibrating, Known(known.table, settings.exclude).hidden)
+    model.save(folder)
+    return losses

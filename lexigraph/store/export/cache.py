@@ -9,9 +9,9 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow import feather
 
+from lexigraph.core.disk import sync
 from lexigraph.core.graph import Graph
 from lexigraph.core.schema import EDGES, NODES
-from lexigraph.store.disk import sync
 
 
 def cached(folder: Path, generation: int, export: Callable[[], Graph], refresh: bool = False) -> Graph:

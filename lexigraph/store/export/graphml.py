@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from lexigraph.core.graph import Graph
 from lexigraph.core.schema import EDGES, NODES
 from lexigraph.core.vectors import Features
-from lexigraph.store.export.word2vec import rows_as_text
+from lexigraph.core.word2vec import rows_as_text
 
 _ROWS = 100_000
 _TYPES = {"string": "string", "double": "double", "int64": "long"}

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from lexigraph.core.disk import replacing
 from lexigraph.core.errors import require_choice
 from lexigraph.core.graph import Graph
 from lexigraph.core.vectors import Features
-from lexigraph.store.disk import replacing
 from lexigraph.store.export import folders, graphml, tensors
 
 WRITERS: dict[str, Callable[[Graph, Features | None, Path], None]] = {

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -17,12 +18,18 @@ RETRY_SECONDS = 10
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
+def _bad_uri(uri: str) -> InputError:
+    return InputError(f"`{uri}` is not a Neo4j URI. Write it as neo4j://host:7687, or neo4j+s://host for TLS and Aura.")
+
+
 class Connection:
     """`read` and `write` retry on transient errors, so what they run must be safe to run twice."""
 
     def __init__(self, uri: str, database: str | None = None) -> None:
         if "@" in uri:
             raise InputError("The Neo4j URI holds a login. Remove it, and set NEO4J_USERNAME and NEO4J_PASSWORD.")
+        if not re.fullmatch(r"(neo4j|bolt)(\+s|\+ssc)?://[^/\s]+/?(\?.*)?", uri):
+            raise _bad_uri(uri)
         if not os.environ.get("NEO4J_PASSWORD"):
             raise StoreError(
                 f"Neo4j at {uri} needs a login. Set NEO4J_PASSWORD, and NEO4J_USERNAME unless it is neo4j."
@@ -38,9 +45,7 @@ class Connection:
                 telemetry_disabled=True,
             )
         except (exceptions.ConfigurationError, ValueError) as error:
-            raise InputError(
-                f"`{uri}` is not a Neo4j URI. Write it as neo4j://host:7687, or as neo4j+s://host for TLS and Aura."
-            ) from error
+            raise _bad_uri(uri) from error
 
     def close(self) -> None:
         self._driver.close()

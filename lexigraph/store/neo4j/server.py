@@ -17,10 +17,10 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
+from lexigraph.core.disk import replacing, writing_to
 from lexigraph.core.errors import InputError, StoreError
 from lexigraph.core.folders import cache_folder, data_folder
 from lexigraph.core.progress import stage
-from lexigraph.store.disk import replacing, writing_to
 
 VERSION = "5.26.30"
 DEFAULT_PORT = 7687

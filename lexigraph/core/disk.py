@@ -1,16 +1,12 @@
-"""Files in a workspace."""
+"""Writing files so that a failure leaves the old ones whole."""
 
-import json
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
 from lexigraph.core.errors import InputError, StoreError
-from lexigraph.core.vectors import VectorTable
 
 
 @contextmanager
@@ -45,13 +41,3 @@ def sync(path: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-def save_vectors(table: VectorTable, folder: Path) -> None:
-    np.save(folder / "vectors.npy", table.matrix)
-    (folder / "words.json").write_text(json.dumps(list(table.words)))
-
-
-def load_vectors(folder: Path) -> VectorTable:
-    matrix = np.asarray(np.load(folder / "vectors.npy", mmap_mode="r"))
-    return VectorTable(json.loads((folder / "words.json").read_text()), matrix)

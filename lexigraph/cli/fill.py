@@ -1,4 +1,4 @@
-"""Commands that ask a trained model."""
+"""`lexigraph fill`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,29 +10,6 @@ from lexigraph.cli import output
 from lexigraph.cli.options import Json, RunOption, WorkspaceOption
 
 app = Typer()
-
-
-@app.command()
-def impute(
-    word: Annotated[list[str] | None, Argument(help="Words or quoted phrases.")] = None,
-    words: Annotated[Path | None, Option(help="A file of words, one a line.")] = None,
-    definition: Annotated[str | None, Option(help="What the word means.")] = None,
-    top: Annotated[int, Option(help="Nearest known words to show.")] = 10,
-    run: RunOption = None,
-    workspace: WorkspaceOption = None,
-    as_json: Json = False,
-) -> None:
-    """Give vectors to words that the table lacks."""
-    asked = [*(word or []), *(lexigraph.read_lines(words) if words else [])]
-    if not asked:
-        raise lexigraph.InputError("No word was given. Give words, or a file with `--words`.")
-    with lexigraph.Workspace(workspace) as ws:
-        answers = ws.kg2vec(run).impute_all(asked, definition, top)
-    if as_json:
-        output.print_json(answers)
-        return
-    for answer in answers:
-        output.say(answer.message or f"{answer.word}: {', '.join(near.word for near in answer.neighbors)}")
 
 
 @app.command()

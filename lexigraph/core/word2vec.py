@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import smart_open
 
-from lexigraph.store.disk import replacing
+from lexigraph.core.disk import replacing
 
 _BATCH = 10_000
 

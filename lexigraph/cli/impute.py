@@ -1,0 +1,91 @@
+"""`lexigraph impute`."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import lexigraph
+from lexigraph.cli import output
+from lexigraph.cli.options import Json, Refine, RunOption, VectorsOption, WorkspaceOption
+
+app = Typer()
+
+SHOWN_EVIDENCE = 8
+
+
+@app.command()
+def impute(
+    word: Annotated[list[str] | None, Argument(help="Words or quoted phrases.")] = None,
+    words: Annotated[Path | None, Option(help="A file of words, one a line.")] = None,
+    missing: Annotated[
+        str | None, Option(help="A corpus source or path: impute its words that the table lacks.")
+    ] = None,
+    min_count: Annotated[int, Option(help="With --missing, the fewest times that a word must occur.")] = 1,
+    definition: Annotated[str | None, Option(help="What the word means.")] = None,
+    example: Annotated[list[str] | None, Option(help="A sentence that has the word. Repeat for more.")] = None,
+    out: Annotated[Path | None, Option(help="Write the vectors as a word2vec file: binary if named .bin.")] = None,
+    binary: Annotated[bool | None, Option("--binary/--text", help="The format of --out, whatever its name.")] = None,
+    whole_table: Annotated[bool, Option("--whole-table", help="Write the table's own rows to --out too.")] = False,
+    refine: Refine = None,
+    top: Annotated[int, Option(help="Nearest known words to show.")] = 10,
+    vectors: VectorsOption = None,
+    run: RunOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Give vectors to words that the table lacks."""
+    asked = [*(word or []), *(lexigraph.read_lines(words) if words else [])]
+    if not (asked or missing or whole_table):
+        raise lexigraph.InputError("No word was given. Give words, `--words FILE` or `--missing CORPUS`.")
+    if (definition or example) and len(asked) != 1:
+        raise lexigraph.InputError(
+            f"`--definition` and `--example` describe one word, and {len(asked)} were given. Quote a phrase, "
+            "or ingest a glossary."
+        )
+    if not out and (whole_table or binary is not None):
+        raise lexigraph.InputError("`--whole-table`, `--binary` and `--text` need a file to write. Add `--out FILE`.")
+    with lexigraph.Workspace(workspace) as ws:
+        model = ws.kg2vec(run, vectors)
+        lacking = ws.missing_words(missing, min_count=min_count, run=model.name) if missing else []
+    requests = [lexigraph.Request(text, definition, tuple(example or ())) for text in asked]
+    requests += [lexigraph.Request(found.word, examples=found.examples) for found in lacking]
+    counts = {found.word: {"count": found.count} for found in lacking}
+    if not requests and not out:
+        output.warn(f"The table has every word of `{missing}`.")
+
+    if out:
+        done = model.export(out, requests, whole_table=whole_table, binary=binary, refine=refine)
+        rows = [
+            {"word": request.word, "written": bool(found), "known": bool(row >= 0)}
+            | {"confidence": None if math.isnan(confidence) else float(confidence), **counts.get(request.word, {})}
+            for request, found, row, confidence in zip(requests, done.found, done.rows, done.confidence, strict=True)
+        ]
+        if left := [request.word for request, found in zip(requests, done.found, strict=True) if not found]:
+            output.warn(f"No evidence, so no vector, for {len(left)} word(s): {', '.join(left[:20])}")
+        known = int((done.rows >= 0).sum())
+        summary = f"Wrote {out}: {done.found.sum() - known} imputed, {known} known" + ", and the table" * whole_table
+        output.result(rows, f"{summary}.", as_json)
+        return
+    answers = model.impute_all(requests, top=top, refine=refine)
+    if as_json:
+        output.print_json([asdict(answer) | counts.get(answer.word, {}) for answer in answers])
+        return
+    for answer in answers:
+        _show(answer)
+
+
+def _show(answer: lexigraph.Imputation) -> None:
+    if answer.vector is None:
+        output.say(answer.message)
+        return
+    output.say(answer.word + ("" if answer.confidence is None else f" (confidence {answer.confidence:.2f})"))
+    nearest = ", ".join(f"{near.word} {near.similarity:.2f}" for near in answer.neighbors)
+    evidence = ", ".join(f"{item.word} ({item.kind}) {item.weight:.2f}" for item in answer.evidence[:SHOWN_EVIDENCE])
+    for label, text in (("", answer.message), ("nearest: ", nearest), ("evidence: ", evidence)):
+        if text:
+            output.say(f"  {label}{text}")
