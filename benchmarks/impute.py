@@ -40,6 +40,4 @@ table = KeyedVectors(known.table.width)
 table.add_vectors(known.table.words, known.table.matrix)
 ours = statistics.median(seconds(partial(model.impute, word)) for word in single)
 peer = statistics.median(seconds(partial(table.most_similar, word)) for word in known.table.words[:SINGLE])
-print(
-    f"one warm word: {1000 * ours:.0f} ms, {ours / peer:.1f}x gensim's search alone ({1000 * peer:.0f} ms)"
-)
+print(f"one warm word: {1000 * ours:.0f} ms, {ours / peer:.1f}x gensim's search alone ({1000 * peer:.0f} ms)")

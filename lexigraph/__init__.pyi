@@ -11,6 +11,7 @@ from .core.word2vec import write_word2vec as write_word2vec
 from .demo import build_demo as build_demo
 from .ingest.files import read_lines as read_lines
 from .ingest.pairs import read_pairs as read_pairs
+from .ingest.probes import read_probes as read_probes
 from .models.kg2vec.imputer import Imputation as Imputation
 from .models.kg2vec.imputer import Imputer as Imputer
 from .models.kg2vec.lexicon import Request as Request
@@ -19,6 +20,7 @@ from .models.kg2vec.settings import KG2VecSettings as KG2VecSettings
 from .models.mgbert.filler import Filled as Filled
 from .models.mgbert.filler import MaskFiller as MaskFiller
 from .models.mgbert.filler import Prediction as Prediction
+from .models.mgbert.prior import Reason as Reason
 from .models.mgbert.settings import MGBertSettings as MGBertSettings
 from .models.report import Report as Report
 from .store.engine import Rows as Rows

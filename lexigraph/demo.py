@@ -24,4 +24,4 @@ def build_demo(workspace: Workspace, base: str = DEFAULT_BASE, wordnet: str | Pa
     if vectors not in trained_on:
         workspace.train_kg2vec(vectors, held_out=1_000, epochs=3)
     if CORPUS not in trained_on:
-        workspace.train_mgbert(CORPUS, max_steps=20, batch_size=16, dev_masks=200, learning_rate=1e-5, compare=False)
+        workspace.train_mgbert(CORPUS, prior_tokens=30_000)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -262,6 +262,25 @@ class Workspace:
         from lexigraph.api import masked_words
 
         return masked_words.evaluate(self._storage, self.mgbert(run), file, corpus, split, masks)
+
+    def add_words(self, model: MaskFiller, words: Mapping[str, str | None]) -> MaskFiller:
+        """A copy of `model` that reads and proposes new words, imputed from these definitions or the graph's."""
+        from lexigraph.api import masked_words
+
+        return masked_words.add_words(self._storage, model, words, self.kg2vec)
+
+    def paper_tables(
+        self,
+        corpora: Sequence[str] = ("cola", "sst2", "brown"),
+        *,
+        base: str | None = None,
+        budget: float = 0.01,
+        seeds: int = 3,
+    ) -> list[Report]:
+        """The MG-BERT paper's Tables 1 to 3, a report a corpus. A `budget` of 1 is ten epochs for each model."""
+        from lexigraph.api import masked_words
+
+        return masked_words.paper_tables(self._storage, corpora, base, budget, seeds)
 
     def missing_words(self, corpus: Location, *, min_count: int = 1, run: str | None = None) -> list[MissingWord]:
         """The words that a run's table lacks, most frequent first, in a corpus source or in a file or folder."""

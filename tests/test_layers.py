@@ -55,7 +55,7 @@ def test_dynamic_term_is_equations_4_and_5_and_ignores_padding():
 @pytest.fixture
 def batch(pieces):
     asked = masks.sample_masks(masks.encode(SENTENCES, pieces), pieces, 5, np.random.default_rng(0))
-    return masks.collate(asked, pieces, torch.device("cpu"))
+    return masks.collate([mask.hidden(pieces) for mask in asked], pieces, torch.device("cpu"))
 
 
 def plain_logits(name, batch):
@@ -96,7 +96,8 @@ def test_kg2vec_is_equation_3(seed):
 def test_hits_and_perplexity():
     asked = [masks.Mask([token], 0, group) for group, token in enumerate([0, 1, 2])]
     found = cloze.Outcomes.empty(3)
-    found.record(asked, [0, 1, 2], torch.tensor([[0.5, 0.25, 0.25], [0.5, 0.25, 0.25], [0.0, 0.5, 0.5]]).log())
+    for at, scores in enumerate(torch.tensor([[0.5, 0.25, 0.25], [0.5, 0.25, 0.25], [0.0, 0.5, 0.5]]).log()):
+        found.record(asked[at].answer, at, scores)
     assert found.ranks.tolist() == [1, 3, 2]
     metrics, _ = cloze.compare({"ours": found}, asked)
     assert metrics["ours"] == pytest.approx({"hits@1": 100 / 3, "hits@5": 100, "perplexity": 16 ** (1 / 3)})

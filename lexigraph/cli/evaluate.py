@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import lexigraph
 from lexigraph.cli import output
-from lexigraph.cli.options import Json, Refine, RunOption, VectorsOption, WorkspaceOption
+from lexigraph.cli.options import Json, Refine, RunOption, VectorsOption, WorkspaceOption, given
 
 app = Typer(help="Score a run beside its baselines.")
 
@@ -66,3 +66,34 @@ def cloze(
     """Hits@k and perplexity on masked tokens. Sentences that occur in train are left out."""
     with lexigraph.Workspace(workspace) as ws:
         output.print_report(ws.evaluate_cloze(file, corpus=corpus, split=split, masks=masks, run=run), as_json)
+
+
+@app.command()
+def probe(
+    file: Annotated[Path, Argument(help="Prompts with answers: hypernym cloze, or Ettinger's CPRAG, ROLE or NEG.")],
+    run: RunOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Hits@k on a diagnostic set."""
+    with lexigraph.Workspace(workspace) as ws:
+        probes, model = lexigraph.read_probes(file), ws.mgbert(run)
+    output.print_report(model.evaluate_probes(probes), as_json, run=model.name)
+
+
+@app.command()
+def paper(
+    budget: Annotated[float, Option(help="1 is ten epochs and 10,000 masks for each model and seed.")] = 0.01,
+    seeds: int = 3,
+    corpus: Annotated[list[str] | None, Option(help="A corpus source. Default: cola, sst2 and brown.")] = None,
+    base: Annotated[str | None, Option(help="Default: the corpus's base model.")] = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """The MG-BERT paper's Tables 1 to 3."""
+    with lexigraph.Workspace(workspace) as ws:
+        reports = ws.paper_tables(**given(corpora=corpus or None, base=base, budget=budget, seeds=seeds))
+    if as_json:
+        output.print_json(reports)
+    for report in () if as_json else reports:
+        output.print_report(report, as_json)

@@ -1,4 +1,4 @@
-"""`lexigraph fill`."""
+"""`lexigraph fill` and `lexigraph save`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,13 +11,20 @@ from lexigraph.cli.options import Json, RunOption, WorkspaceOption
 
 app = Typer()
 
+SHOWN_EVIDENCE = 3
+
 
 @app.command()
 def fill(
-    text: Annotated[str | None, Argument(help="A sentence with [MASK].")] = None,
-    file: Annotated[Path | None, Option(help="A file of such sentences, one a line.")] = None,
+    text: Annotated[str | None, Argument(help="Text with one or more [MASK].")] = None,
+    file: Annotated[Path | None, Option(help="A file of such texts, one a line.")] = None,
     top: Annotated[int, Option(help="Predictions to show.")] = 5,
+    candidates: Annotated[str | None, Option(help="Score only these words: a,b,c.")] = None,
     baseline: Annotated[bool, Option("--baseline", help="Answer with the untouched base model.")] = False,
+    pieces: Annotated[bool, Option("--pieces", help="Only single tokens of the vocabulary. Much faster.")] = False,
+    add_word: Annotated[list[str] | None, Option(help="A new word to read and propose: WORD[=DEFINITION].")] = None,
+    precision: Annotated[str, Option(help="auto, fp32, bf16, or int8 for speed on a CPU.")] = "auto",
+    model: Annotated[Path | None, Option(help="A folder from `lexigraph save`, in place of a run.")] = None,
     run: RunOption = None,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
@@ -26,11 +33,27 @@ def fill(
     if (text is None) == (file is None):
         raise lexigraph.InputError('Give either a sentence such as "A [MASK] barks." or `--file`.')
     texts = lexigraph.read_lines(file) if file else [text or ""]
+    words = None if candidates is None else [word.strip() for word in candidates.split(",") if word.strip()]
     with lexigraph.Workspace(workspace) as ws:
-        answers = ws.mgbert(run).fill_all(texts, top, baseline=baseline)
-    for answer in answers:
+        filler = lexigraph.MaskFiller(model) if model else ws.mgbert(run)
+        if add_word:
+            entries = (entry.partition("=") for entry in add_word)
+            filler = ws.add_words(filler, {word.strip(): meaning.strip() or None for word, _, meaning in entries})
+    for answer in filler.fill_all(texts, top, candidates=words, baseline=baseline, pieces=pieces, precision=precision):
         if as_json:
             output.print_json(answer)
-        else:
-            output.say(answer.text)
-            output.print_table({"word": p.word, "probability": p.probability} for p in answer.predictions)
+            continue
+        output.say(answer.text)
+        output.print_table(
+            {"word": p.word, "probability": p.probability, "base": p.base_probability}
+            | {"evidence": ", ".join(f"{r.relation} `{r.word}` {r.effect:+.1f}" for r in p.evidence[:SHOWN_EVIDENCE])}
+            for p in answer.predictions
+        )
+
+
+@app.command()
+def save(folder: Path, run: RunOption = None, workspace: WorkspaceOption = None, as_json: Json = False) -> None:
+    """Save a masked-word model as a folder that works outside the workspace."""
+    with lexigraph.Workspace(workspace) as ws:
+        ws.mgbert(run).save(folder)
+    output.result({"path": str(folder)}, f"Wrote {folder}.", as_json)

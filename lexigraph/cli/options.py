@@ -14,7 +14,9 @@ Neo4jOption = Annotated[
     str | None, Option(help="Keep the graph in Neo4j at this URI. The login is NEO4J_USERNAME and NEO4J_PASSWORD.")
 ]
 Database = Annotated[str | None, Option(help="The Neo4j database. Default: the server's own default.")]
-Refine = Annotated[bool | None, Option(help="Also improve rare known words, and centre all vectors.")]
+Refine = Annotated[
+    bool | None, Option(help="Also improve rare known words, and clean all vectors of what words share.")
+]
 VectorsOption = Annotated[str | None, Option(help="Use the newest run for this vector table.")]
 RunOption = Annotated[str | None, Option("--run", help="The run to use. Default: the newest.")]
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import feather
 from scipy import sparse
 
 from lexigraph.core.schema import EDGES, NODES, EdgeType, NodeType
@@ -95,6 +97,17 @@ class Graph:
                 table = table.set_column(column, side, pa.array(renumber[table[side].to_numpy()]))
             graph.edges[name] = table
         return graph
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        nodes = {label: feather.read_table(folder / label, memory_map=True) for label in NODES}
+        return cls(nodes, {name: feather.read_table(folder / name, memory_map=True) for name in EDGES})
+
+    def write(self, folder: Path, compression: str) -> None:
+        """A new folder with an Arrow file for each table."""
+        folder.mkdir(parents=True)
+        for name, table in (self.nodes | self.edges).items():
+            feather.write_feather(table.combine_chunks(), folder / name, compression, chunksize=max(len(table), 1))
 
     def keys(self, label: str) -> pa.Array:
         return self.nodes[label][NODES[label].key].combine_chunks()

@@ -40,6 +40,10 @@ class Pieces:
         return self.tokenizer.all_special_ids
 
     @cached_property
+    def mask_id(self) -> int:
+        return self.tokenizer.mask_token_id
+
+    @cached_property
     def names(self) -> list[str]:
         """The graph's name of each piece, by id."""
         tokens = self.tokenizer.convert_ids_to_tokens(list(range(len(self.tokenizer))))
@@ -75,6 +79,10 @@ class Pieces:
         spaced = [" " + text.strip() if text.strip() else "" for text in texts]
         return [encoding.ids for encoding in self._backend.encode_batch_fast(spaced, add_special_tokens=False)]
 
+    def encode_answers(self, words: Sequence[str]) -> list[list[int]]:
+        """The pieces that would fill a gap with each word."""
+        return self.encode(words)
+
     def encode_flat(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The ids of all texts end to end, and the offset of each text."""
         ids, lengths = [np.empty(0, np.int32)], []
@@ -83,6 +91,10 @@ class Pieces:
             ids.append(np.fromiter(chain.from_iterable(batch), np.int32))
             lengths += [len(row) for row in batch]
         return np.concatenate(ids), offsets_of(np.array(lengths, np.int64))
+
+    def spell(self, ids: Sequence[int]) -> str:
+        """Pieces as text, with a space between words."""
+        return re.sub(f"(?:^| ){CONTINUATION}(?=.)", "", " ".join(self.names[number] for number in ids))
 
     def ids_of(self, names: pa.Array) -> np.ndarray:
         """The id of each graph word, or -1 where it is not one piece."""

@@ -13,7 +13,7 @@ _SEARCH_BATCH = 128
 
 def unit(matrix: np.ndarray) -> np.ndarray:
     """Rows scaled to length 1. A zero row stays zero."""
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
+    return matrix / np.maximum(np.sqrt(np.einsum("...i,...i", matrix, matrix))[..., None], 1e-12)
 
 
 class WordIndex:

@@ -135,7 +135,7 @@ class Storage:
 
     def _require_room(self) -> None:
         """Tidying up deletes unknown files in our folders, so those must not be the user's."""
-        taken = [name for name in ("graph", "cache", *FILE_KINDS) if (self.path / name).exists()]
+        taken = [name for name in ("graph", "cache", "checkpoints", *FILE_KINDS) if (self.path / name).exists()]
         if taken and not (self.path / CATALOG).exists():
             raise InputError(f"`{self.path}` is not a workspace, and already has `{taken[0]}`. Choose another folder.")
 

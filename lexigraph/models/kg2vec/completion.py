@@ -8,7 +8,7 @@ import numpy as np
 from lexigraph.core.vectors import unit
 from lexigraph.models.kg2vec.known import Known
 from lexigraph.models.kg2vec.lexicon import Request
-from lexigraph.models.kg2vec.method import Evidence, Guesses, Method
+from lexigraph.models.kg2vec.method import Evidence, Method
 from lexigraph.models.kg2vec.space import Space, blend_shares
 
 
@@ -21,6 +21,7 @@ class Completed:
     rows: np.ndarray
     confidence: np.ndarray
     evidence: dict[int, list[Evidence]]
+    unrefined: np.ndarray
 
 
 def complete(
@@ -30,7 +31,7 @@ def complete(
     refine_in: Space | None = None,
     explain: bool = False,
 ) -> Completed:
-    """With `refine_in`, rare known words move towards their prediction, and every vector is centred on its mean.
+    """With `refine_in`, rare known words move towards their prediction, and every vector loses what words share.
 
     A word that comes with a definition is known only under its exact spelling: the user may mean another word.
     """
@@ -38,24 +39,24 @@ def complete(
     rows[[at for at, r in enumerate(requests) if r.definition and r.word not in table.index.exact]] = -1
     found, confidence = rows >= 0, np.full(len(rows), np.nan)
     vectors = np.where(found[:, None], table.matrix[rows], np.float32(0))
-    shares = np.where(found, blend_shares(rows.clip(0), len(table)) if refine_in else 0, 1)
+    shares = np.where(found, blend_shares(rows.clip(0), len(table)) if refine_in else 0.0, 1.0)
     asked, evidence = np.flatnonzero(shares > 0), {}
+    guessed = np.zeros_like(vectors)
     if method and len(asked):
         guesses = method.guess([requests[at] for at in asked], explain)
-        _merge(vectors, asked, guesses, shares[asked], refine_in)
+        guessed[asked], shares[asked] = guesses.vectors, shares[asked] * guesses.found
         found[asked] |= guesses.found
         if guesses.confidence is not None:
             confidence[asked] = np.where(guesses.found & (rows[asked] < 0), guesses.confidence, np.nan)
         evidence = dict(zip(asked.tolist(), guesses.evidence or (), strict=False))
-    if refine_in:
-        vectors[found] -= refine_in.mean
-    return Completed(vectors, found, rows, confidence, evidence)
+    else:
+        shares[:] = 0
+    vectors[shares == 1] = guessed[shares == 1]
+    refined = _refine(vectors, guessed, shares, refine_in) * found[:, None] if refine_in else vectors
+    return Completed(refined, found, rows, confidence, evidence, vectors)
 
 
-def _merge(vectors: np.ndarray, asked: np.ndarray, guesses: Guesses, shares: np.ndarray, space: Space | None) -> None:
-    new, blended = guesses.found & (shares == 1), guesses.found & (shares < 1)
-    vectors[asked[new]] = guesses.vectors[new]
-    if space:
-        own, share = vectors[asked[blended]] - space.mean, shares[blended, None]
-        direction = unit((1 - share) * unit(own) + share * space.directions(guesses.vectors[blended]))
-        vectors[asked[blended]] = space.mean + np.linalg.norm(own, axis=1, keepdims=True) * direction
+def _refine(vectors: np.ndarray, guessed: np.ndarray, shares: np.ndarray, space: Space) -> np.ndarray:
+    own, share = space.cleaned(vectors), shares[:, None].astype(np.float32)
+    blended = (1 - share) * unit(own) + share * unit(space.cleaned(guessed))
+    return unit(blended) * np.linalg.norm(own, axis=1, keepdims=True)

@@ -30,7 +30,7 @@ def score_similarity(
         report.notes.append("The sentence encoder answers in its own space, for known words too.")
     rows = [(name, method, None) for name, method in {VECTORS_ALONE: None, **methods}.items()]
     own, space = run.names[0], Space.of(known)
-    apart = [(f"{VECTORS_ALONE}, centred", None, space), (f"{own}, refined", methods[own], space)] if refine else []
+    apart = [(f"{VECTORS_ALONE}, cleaned", None, space), (f"{own}, refined", methods[own], space)] if refine else []
     for name, method, refine_in in track([*rows, *apart], "Scoring"):
         done = complete(known, method, requests, refine_in)
         report.metrics[name] = similarity.score(pairs, done.vectors, done.found)

@@ -1,5 +1,6 @@
 """Collecting all that the graph and the spelling say about words, as known words with weights."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -18,10 +19,11 @@ from lexigraph.models.kg2vec.spelling import Spelling, affixes, letters
 OPENING_WORDS, MOST_SENSES, MOST_LINKS, LONGEST_DEFINITION = 3, 8, 12, 600
 WEAKEST_SPELLING, SPELLING_ALONE, PART_ALONE = 0.12, 0.25, 0.5
 _UNRESOLVED = -2
-_FORM_OF = (
-    r"(?i)^(?:\([^)]*\) *)*(?:[\pL-]+ ){0,7}?(?:plural|singular|participle|tense|past|gerund|comparative|superlative"
+_FORM_OF = re.compile(
+    r"(?:\([^)]*\) *)*(?:[\w-]+ ){0,7}?(?:plural|singular|participle|tense|past|gerund|comparative|superlative"
     r"|form|spelling|misspelling|variant|synonym|abbreviation|acronym|initialism|clipping|contraction|diminutive|short)"
-    r" (?:of|for) (?P<lemma>[\pL\pN][\pL\pN' -]{0,60}?) *(?:[.,;:(]|$)"
+    r" (?:of|for) (\w[\w' -]{0,60}?) *(?:[.,;:(]|$)",
+    re.IGNORECASE,
 )
 
 
@@ -56,9 +58,8 @@ class EvidenceFinder:
         found = self.lexicon.definitions(requests)
         self._definition_words(found, found.request, found.exact.astype(float), collector)
 
-        lemmas = pc.extract_regex(pc.utf8_slice_codeunits(found.text, 0, 200), _FORM_OF)
-        at = np.flatnonzero(lemmas.is_valid())
-        names = lemmas.field("lemma").take(at).to_pylist()
+        lemmas = [_FORM_OF.match(text, 0, 200) for text in found.text.to_pylist()]
+        at, names = np.flatnonzero([bool(lemma) for lemma in lemmas]), [lemma[1] for lemma in lemmas if lemma]
         rows, word, rank = self.known.rows(names), found.request[at], found.rank[at]
         collector.add("lemma", word, rows, 1 / (1 + rank), np.log1p(rank), found.exact[at])
         # "Plural of X" says little when X has no vector either, so X's own definitions are read too.

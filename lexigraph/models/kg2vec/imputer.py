@@ -54,8 +54,8 @@ class Imputation:
 class Imputer:
     """The model saved in `folder`, reading `lexicon` and `table`.
 
-    Wherever it is an argument, `refine` also moves rare known words towards their prediction, and centres all vectors
-    on the table's mean. It defaults to the run's setting.
+    Wherever it is an argument, `refine` also moves rare known words towards their prediction, and takes the table's
+    mean and top principal directions out of all vectors. It defaults to the run's setting.
     """
 
     def __init__(
@@ -90,8 +90,7 @@ class Imputer:
         require_at_least(0, top=top)
         requests, table, space = _requests(words), self._known.table, self._refine_in(refine)
         done = complete(self._known, self._method, requests, space, explain=True)
-        searched = done.vectors + space.mean if space else done.vectors
-        nearest = table.nearest(searched, top and top + 1, self._known.not_offered)
+        nearest = table.nearest(done.unrefined, top and top + 1, self._known.not_offered)
         answers = []
         for at, request in enumerate(requests):
             word, row, evidence = request.word, done.rows[at], done.evidence.get(at, [])

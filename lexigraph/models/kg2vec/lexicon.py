@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from lexigraph.core.graph import Graph, numbers, strength
-from lexigraph.core.ragged import expand, offsets_of, rank_within
+from lexigraph.core.ragged import rank_within
 from lexigraph.core.words import fold, spellings
+from lexigraph.models.concepts import Adjacency, Concepts
 
 EDGE_TYPES = ("DEFINED_AS", "OVERLAPS", "NAMES", "RELATED", "PMI", "OCCURS_WITH")
 
@@ -33,47 +34,6 @@ class Definitions:
     text: pa.Array
     rank: np.ndarray
     exact: np.ndarray
-
-
-class Adjacency:
-    """Edges grouped by one end, each group in falling order of `score`. `ties` makes that the same on any engine."""
-
-    def __init__(self, start: np.ndarray, score: np.ndarray, size: int, ties: np.ndarray) -> None:
-        self._order = np.lexsort((ties, -score, start))
-        self._offsets = offsets_of(np.bincount(start, minlength=size))
-
-    def degrees(self, rows: np.ndarray) -> np.ndarray:
-        return self._offsets[rows + 1] - self._offsets[rows]
-
-    def of(self, rows: np.ndarray, most: int = 2**31) -> tuple[np.ndarray, np.ndarray]:
-        """The first `most` edges of each row: positions in `rows`, and edge numbers."""
-        owner, at = expand(self._offsets[rows], self.degrees(rows).clip(max=most))
-        return owner, self._order[at]
-
-
-class Concepts:
-    """Words' concepts and their relations. A triple that has no reverse is also followed back, as `inverse ...`."""
-
-    def __init__(self, graph: Graph) -> None:
-        size = len(graph.nodes["Concept"])
-        self.word, self.concept = graph.ends("NAMES")
-        self.rank = numbers(graph.edges["NAMES"], "rank", 0)
-        self.senses = Adjacency(self.word, -self.rank, len(graph.nodes["Word"]), self.concept)
-        self.names = Adjacency(self.concept, -self.rank, size, self.word)
-        self.named = np.bincount(self.word, minlength=len(graph.nodes["Word"])) > 0
-
-        head, tail = (ends.astype(np.int64) for ends in graph.ends("RELATED"))
-        column = graph.edges["RELATED"]["relation"].fill_null("related")
-        stated = pc.unique(column).sort()
-        codes = pc.index_in(column, stated).to_numpy()
-        one_way = ~np.isin(tail * size + head, head * size + tail)
-        self.relations: list[str] = [*stated.to_pylist(), *(f"inverse {name}" for name in stated.to_pylist())]
-        start, self.target = np.concatenate([head, tail[one_way]]), np.concatenate([tail, head[one_way]])
-        self.relation = np.concatenate([codes, codes[one_way] + len(stated)])
-        _, group, counts = np.unique(start * len(self.relations) + self.relation, False, True, True)
-        self.fan_out = counts[group]
-        # A concept's one hypernym comes before its hundred hyponyms.
-        self.links = Adjacency(start, -self.fan_out, size, self.target * len(self.relations) + self.relation)
 
 
 class Lexicon:
@@ -100,7 +60,7 @@ class Lexicon:
         return np.bincount(self._defining, minlength=len(self.words)) > 0
 
     @cached_property
-    def concepts(self) -> "Concepts":
+    def concepts(self) -> Concepts:
         return Concepts(self.graph)
 
     @cached_property
@@ -139,7 +99,7 @@ class Lexicon:
         position, rows, distance = self.matches(["" if r.definition else r.word for r in requests])
         match, edge = self._defined.of(rows)
         request, distance = position[match], distance[match]
-        _, group = np.unique(request * (self._sources.max(initial=0) + 1) + self._sources[edge], return_inverse=True)
+        _, group = np.unique(request * 2**32 + self._sources[edge], return_inverse=True)
         nearest = np.full(len(group), np.iinfo(np.int64).max)
         np.minimum.at(nearest, group, distance)
         keep = distance == nearest[group]

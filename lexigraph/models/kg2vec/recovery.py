@@ -39,7 +39,7 @@ class Recovery:
         return {
             "top10": 100 * float(self.hits.mean()),
             "top10_interval": mean_interval(100.0 * self.hits),
-            "cosine": float(self.cosines.mean()),
+            "cosine": 100 * float(self.cosines.mean()),
             "coverage": 100 * float(self.found.mean()),
         }
 
@@ -65,5 +65,7 @@ def compare(rows: dict[str, Recovery], ours: str, no_graph: str) -> tuple[dict[s
     for name in rows.keys() - {ours}:
         gains = 100.0 * (rows[ours].hits.astype(int) - rows[name].hits)
         metrics[name] |= {"gain": float(gains.mean()), "gain_interval": mean_interval(gains)}
+        closer = 100.0 * (rows[ours].cosines - rows[name].cosines)
+        metrics[name] |= {"cosine_gain": float(closer.mean()), "cosine_gain_interval": mean_interval(closer)}
     useless = no_graph in metrics and metrics[no_graph]["gain_interval"][0] <= 0
-    return metrics, [f"The graph adds nothing measurable: `{no_graph}` recovers these words as well."] * useless
+    return metrics, [f"The graph adds nothing measurable to top-10 recovery over `{no_graph}`."] * useless

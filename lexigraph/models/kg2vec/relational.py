@@ -3,7 +3,7 @@
 import copy
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,15 +22,13 @@ from lexigraph.models.kg2vec.slots import GROUPS, SLOT_GROUPS, Slots
 from lexigraph.models.kg2vec.space import Space
 
 WEIGHTS_FILE, ABOUT_FILE = "relational.safetensors", "relational.json"
-_FOUND_AT_ONCE, _RUN_AT_ONCE = 8_192, 128
+_FOUND_AT_ONCE, _RUN_AT_ONCE = 8_192, 64
 
 
 @dataclass
 class About:
     """What a trained network needs besides its weights. `calibration` turns its self-estimate into a probability."""
 
-    mean: list[float]
-    radius: float
     relations: list[str]
     encoder: str | None = None
     kinds: list[str] = field(default_factory=list)
@@ -38,9 +36,9 @@ class About:
 
 
 class RelationalModel:
-    def __init__(self, lexicon: Lexicon, known: Known, about: About) -> None:
+    def __init__(self, lexicon: Lexicon, known: Known, about: About, space: Space) -> None:
         self.lexicon, self.known, self.about = lexicon, known, about
-        self.space = Space(np.array(about.mean, np.float32), about.radius)
+        self.space = space
         self.finder = EvidenceFinder(lexicon, known)
         self.encoder = SentenceEncoder(about.encoder, lexicon) if about.encoder else None
         self.encoder_width = self.encoder.width if self.encoder else 0
@@ -51,12 +49,18 @@ class RelationalModel:
 
     @classmethod
     def load(cls, folder: Path, lexicon: Lexicon, known: Known) -> "RelationalModel":
-        model = cls(lexicon, known, About(**json.loads((folder / ABOUT_FILE).read_text())))
-        model.network.load_state_dict(load_file(folder / WEIGHTS_FILE))
+        weights = load_file(folder / WEIGHTS_FILE)
+        mean, radius, centre, common = (weights.pop(f"space.{part.name}").numpy() for part in fields(Space))
+        about = About(**json.loads((folder / ABOUT_FILE).read_text()))
+        model = cls(lexicon, known, about, Space(mean, float(radius), centre, common))
+        model.network.load_state_dict(weights)
         return model
 
     def save(self, folder: Path) -> None:
-        save_file(self.network.state_dict(), folder / WEIGHTS_FILE)
+        space = {f"space.{name}": torch.tensor(np.copy(value)) for name, value in asdict(self.space).items()}
+        save_file(
+            self.network.state_dict() | {name: t.contiguous() for name, t in space.items()}, folder / WEIGHTS_FILE
+        )
         (folder / ABOUT_FILE).write_text(json.dumps(asdict(self.about)))
 
     def without(self, *kinds: str) -> "RelationalModel":
@@ -81,7 +85,8 @@ class RelationalModel:
         rows = slots.rows
         if directions is None:
             used, places = np.unique(rows, return_inverse=True)
-            table = self.space.directions(self.known.table.matrix[used]) * (used >= 0)[:, None]
+            table = self.space.directions(self.known.table.matrix[used])
+            table[used < 0] = 0
             vectors = torch.nn.functional.embedding(torch.as_tensor(places), torch.as_tensor(table))
         else:
             vectors = torch.nn.functional.embedding(torch.as_tensor(rows % len(directions)), directions)

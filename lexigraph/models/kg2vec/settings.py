@@ -18,7 +18,7 @@ class KG2VecSettings:
     preset: str = "default"
     exclude: tuple[str, ...] = ()
     epochs: int | None = None
-    held_out: int = 4_000
+    held_out: int = 6_000
     encoder: str | None = None
     refine: bool = False
     seed: int = 0

@@ -1,4 +1,4 @@
-"""Between a user's vectors and the centred unit vectors that the relational model works on."""
+"""The shape of a user's vector space."""
 
 from dataclasses import dataclass
 
@@ -7,29 +7,45 @@ import numpy as np
 from lexigraph.core.vectors import unit
 from lexigraph.models.kg2vec.known import Known
 
-_SAMPLE = 50_000
-COMMON_SHARE, MOST_BLENDED = 0.01, 0.5
+_SAMPLE, _FREQUENT = 25_000, 100_000
+COMMON_SHARE, MOST_BLENDED, DAMPING = 0.01, 0.5, 0.75
 
 
 @dataclass(frozen=True)
 class Space:
-    """`radius` is the median distance of the table's rows from their `mean`."""
+    """`radius` is the median distance of the table's rows from their `mean`.
+
+    `common` holds the top principal directions of the frequent words about their own `centre`, one for each 100
+    dimensions. Those tell how frequent a word is more than what it means.
+    """
 
     mean: np.ndarray
     radius: float
+    centre: np.ndarray
+    common: np.ndarray
 
     @classmethod
     def of(cls, known: Known) -> "Space":
         rows = np.flatnonzero(~known.not_offered)
-        sample = known.table.matrix[rows[:: -(-len(rows) // _SAMPLE)]]
-        mean = sample.mean(axis=0)
-        return cls(mean, float(np.median(np.linalg.norm(sample - mean, axis=1))))
+        every, frequent = (known.table.matrix[r[:: -(-len(r) // _SAMPLE)]] for r in (rows, rows[:_FREQUENT]))
+        mean, centre = every.mean(axis=0), frequent.mean(axis=0)
+        _, directions = np.linalg.eigh((frequent - centre).T @ (frequent - centre))
+        common = directions.T[::-1][: min(known.table.width, len(rows) // 10) // 100]
+        return cls(mean, float(np.median(np.linalg.norm(every - mean, axis=1))), centre, common)
 
     def directions(self, vectors: np.ndarray) -> np.ndarray:
+        """The centred unit vectors that the relational model works on."""
         return unit(vectors - self.mean)
 
     def vectors(self, directions: np.ndarray) -> np.ndarray:
-        return self.mean + self.radius * directions
+        """Back in the table's space and at its scale. Damping keeps imputed words from all looking alike as rare."""
+        vectors = self.mean + self.radius * directions
+        damped = vectors - DAMPING * (vectors @ self.common.T) @ self.common
+        return unit(damped) * np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def cleaned(self, vectors: np.ndarray) -> np.ndarray:
+        centred = vectors - self.centre
+        return centred - (centred @ self.common.T) @ self.common
 
 
 def blend_shares(rows: np.ndarray, size: int) -> np.ndarray:

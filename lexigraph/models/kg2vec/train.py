@@ -15,10 +15,10 @@ from lexigraph.models.report import Report
 
 
 def train(lexicon: Lexicon, table: VectorTable, settings: KG2VecSettings, folder: Path) -> Report:
-    """Train into `folder`. Half of the held-out words calibrate confidence, and the other half score every method."""
+    """Train into `folder`. A third of the held-out words calibrate confidence, and the rest score every method."""
     allowed = Known(table, settings.exclude)
     held_out = choose_held_out(lexicon, allowed, settings.held_out, settings.seed)
-    calibrating, scored = held_out[: len(held_out) // 2], held_out[len(held_out) // 2 :]
+    calibrating, scored = held_out[: len(held_out) // 3], held_out[len(held_out) // 3 :]
     known, published = allowed.without(held_out), settings.preset == "paper"
     report = Report()
 

@@ -1,31 +1,15 @@
 """Scoring masked-word predictions: Hits@k and perplexity."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
-from lexigraph.core.pieces import Pieces
-from lexigraph.core.progress import stage
 from lexigraph.models.intervals import mean_interval
-from lexigraph.models.mgbert.masks import Mask, by_length, collate
-from lexigraph.models.mgbert.network import MaskedLM
-
-
-def log_probabilities(
-    network: MaskedLM, pieces: Pieces, masks: Sequence[Mask], description: str = "Predicting"
-) -> Iterator[tuple[list[int], Tensor]]:
-    """Batches of positions in `masks`, each with its log-probabilities, batch × vocabulary, on the CPU."""
-    network.eval()
-    with stage(description, len(masks)) as advance:
-        for batch in by_length(masks):
-            with torch.no_grad():
-                logits = network(*collate([masks[at] for at in batch], pieces, network.device))
-            yield batch, logits[:, : len(pieces)].float().log_softmax(-1).cpu()
-            advance(len(batch))
+from lexigraph.models.mgbert.masks import Mask
+from lexigraph.models.mgbert.predictor import Predictor
 
 
 @dataclass
@@ -39,21 +23,22 @@ class Outcomes:
     def empty(cls, size: int) -> "Outcomes":
         return cls(np.zeros(size, np.int64), np.zeros(size))
 
-    def record(self, masks: Sequence[Mask], batch: list[int], scores: Tensor) -> None:
-        right = scores[torch.arange(len(batch)), [masks[at].answer for at in batch]]
-        self.ranks[batch] = (~(scores < right[:, None])).sum(1).numpy()
-        self.log_probabilities[batch] = right.numpy()
+    def record(self, answer: int, at: int, scores: Tensor) -> None:
+        values = scores.numpy()
+        self.ranks[at], self.log_probabilities[at] = np.count_nonzero(~(values < values[answer])), values[answer]
 
     @property
     def loss(self) -> float:
         return float(-self.log_probabilities.mean())
 
 
-def outcomes(network: MaskedLM, pieces: Pieces, masks: Sequence[Mask], description: str = "Scoring") -> Outcomes:
-    found = Outcomes.empty(len(masks))
-    for batch, scores in log_probabilities(network, pieces, masks, description):
-        found.record(masks, batch, scores)
-    return found
+def outcomes(predictor: Predictor, masks: Sequence[Mask]) -> tuple[Outcomes, Outcomes]:
+    """How the predictor does without its prior, and with it."""
+    plain, full = Outcomes.empty(len(masks)), Outcomes.empty(len(masks))
+    for at, scores in predictor.scores(masks):
+        plain.record(masks[at].answer, at, scores.plain)
+        full.record(masks[at].answer, at, scores.full)
+    return plain, full
 
 
 def compare(rows: dict[str, Outcomes], masks: Sequence[Mask]) -> tuple[dict[str, dict[str, Any]], list[str]]:

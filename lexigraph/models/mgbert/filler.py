@@ -1,33 +1,44 @@
 """A trained masked-word model."""
 
 import json
-import re
-from collections.abc import Sequence
+import math
+import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 
-from lexigraph.core.errors import InputError, require_at_least
+from lexigraph.core.disk import replacing
+from lexigraph.core.errors import InputError, require_at_least, require_choice
 from lexigraph.core.pieces import Pieces
-from lexigraph.models.mgbert import cloze, masks
-from lexigraph.models.mgbert.network import MaskedLM
-from lexigraph.models.mgbert.settings import MGBertSettings
+from lexigraph.models.mgbert import cloze, masks, whole_words
+from lexigraph.models.mgbert.fit_prior import is_fitted
+from lexigraph.models.mgbert.network import MaskedLM, best_device
+from lexigraph.models.mgbert.new_words import PiecesWithWords
+from lexigraph.models.mgbert.predictor import Predictor
+from lexigraph.models.mgbert.prior import Prior, Reason
+from lexigraph.models.mgbert.probes import Probe, score_probes
+from lexigraph.models.mgbert.settings import TRAINING_PRECISIONS, MGBertSettings
+from lexigraph.models.mgbert.whole_words import Filling, LongWords
 from lexigraph.models.report import Report
 
 SETTINGS_FILE = "mgbert.json"
 FINE_TUNED_BASELINE = "baseline"
-_MASK = re.compile(r"\[mask\]|<mask>|_{3,}", re.IGNORECASE)
+LEAST_BEAM = 5
 
 
 @dataclass(frozen=True)
 class Prediction:
+    """With several masks, `words` has one for each, `word` joins them, and the probabilities are of them all."""
+
     word: str
     probability: float
-    evidence: list[Any] = field(default_factory=list)
+    base_probability: float
+    evidence: list[Reason] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -37,34 +48,110 @@ class Filled:
 
 
 class MaskFiller:
-    """A model saved in `folder`."""
+    """The model saved in `folder`: a run's, or one that `save` wrote."""
 
     def __init__(self, folder: str | Path, name: str = "", report: Report | None = None) -> None:
-        folder = Path(folder)
-        self.folder, self.name, self.report = folder, name, report or Report()
-        self.settings = MGBertSettings(**json.loads((folder / SETTINGS_FILE).read_text()))
+        self.folder, self.name, self.report = Path(folder), name, report or Report()
+        if not (self.folder / SETTINGS_FILE).exists():
+            raise InputError(
+                f"`{folder}` is not a saved model: it has no {SETTINGS_FILE}. Make one with `lexigraph save`."
+            )
+        self.settings = MGBertSettings(**json.loads((self.folder / SETTINGS_FILE).read_text()))
         self.pieces = Pieces(str(folder))
+        self._networks: dict[tuple[str, bool], MaskedLM] = {}
+        self._new_vectors: torch.Tensor | None = None
 
-    @cached_property
-    def _network(self) -> MaskedLM:
-        return MaskedLM.load(str(self.folder))
+    def fill(
+        self,
+        text: str,
+        top: int = 5,
+        *,
+        candidates: Sequence[str] | None = None,
+        baseline: bool = False,
+        pieces: bool = False,
+    ) -> Filled:
+        """The likeliest words for the masks in `text`. See `fill_all`."""
+        return self.fill_all([text], top, candidates=candidates, baseline=baseline, pieces=pieces)[0]
 
-    @cached_property
-    def _base(self) -> MaskedLM:
-        return MaskedLM.load(self.settings.base)
+    def fill_all(
+        self,
+        texts: Sequence[str],
+        top: int = 5,
+        *,
+        candidates: Sequence[str] | None = None,
+        baseline: bool = False,
+        pieces: bool = False,
+        precision: str = "auto",
+    ) -> list[Filled]:
+        """`candidates` scores only those words. `baseline` answers with the untouched base model.
 
-    def fill(self, text: str, top: int = 5, *, baseline: bool = False) -> Filled:
-        return self.fill_all([text], top, baseline=baseline)[0]
-
-    def fill_all(self, texts: Sequence[str], top: int = 5, *, baseline: bool = False) -> list[Filled]:
+        `pieces` keeps to single tokens of the vocabulary, which is the paper's metric and far faster.
+        """
         require_at_least(1, top=top)
-        asked = [self._parse(text) for text in texts]
-        found = {}
-        for batch, scores in cloze.log_probabilities(self._base if baseline else self._network, self.pieces, asked):
-            best = scores.masked_fill(torch.as_tensor(~self.pieces.ordinary), -torch.inf).topk(top)
-            for at, ids, values in zip(batch, best.indices.tolist(), best.values.exp().tolist(), strict=True):
-                found[at] = [Prediction(self.pieces.names[n], p) for n, p in zip(ids, values, strict=True)]
-        return [Filled(text, found[at]) for at, text in enumerate(texts)]
+        require_choice("precision", precision, (*TRAINING_PRECISIONS, "int8"))
+        sentences, base = [masks.parse(text, self.pieces) for text in texts], self._base(precision)
+        predictor = base if baseline else self._ours(precision)
+        if candidates is None:
+            found = self._search(predictor, sentences, top, pieces)
+        else:
+            found = self._score(predictor, sentences, candidates, pieces)
+        if predictor.network is not base.network:
+            asked = [(tokens, filling.words) for tokens, row in zip(sentences, found, strict=True) for filling in row]
+            for filling, plain in zip((f for row in found for f in row), whole_words.rescore(base, asked), strict=True):
+                filling.plain = plain.score
+        return [
+            Filled(text, [self._prediction(f, pieces) for f in row]) for text, row in zip(texts, found, strict=True)
+        ]
+
+    def _search(
+        self, predictor: Predictor, sentences: list[masks.Sentence], top: int, pieces: bool
+    ) -> list[list[Filling]]:
+        later = np.char.startswith(self.pieces.names, "##")
+        single = [at for at, tokens in enumerate(sentences) if tokens.count(self.pieces.mask_id) == 1]
+        width = top if len(single) == len(sentences) else max(top, LEAST_BEAM)
+        found, answers = whole_words.search(predictor, sentences, self.pieces.ordinary & (pieces | ~later), width)
+        if predictor.prior and not pieces:
+            proposed = self._long_words.propose(
+                predictor, [sentences[at] for at in single], [answers[at] for at in single]
+            )
+            asked = [(at, word) for at, words in zip(single, proposed, strict=True) for word in sorted(words)]
+            scored = whole_words.rescore(predictor, [(sentences[at], (word,)) for at, word in asked])
+            totals = np.bincount([at for at, _ in asked], [math.exp(f.score) for f in scored], len(sentences))
+            for (at, _), filling in zip(asked, scored, strict=True):
+                found[at].append(filling)
+            for row, total in zip(found, totals, strict=True):
+                for filling in row:  # Single pieces already add up to 1, so the longer words are made room for.
+                    filling.score -= math.log1p(total)
+        return [sorted(row, key=lambda filling: -filling.score)[:top] for row in found]
+
+    def _score(
+        self, predictor: Predictor, sentences: list[masks.Sentence], candidates: Sequence[str], pieces: bool
+    ) -> list[list[Filling]]:
+        if not candidates or any(tokens.count(self.pieces.mask_id) > 1 for tokens in sentences):
+            raise InputError("`--candidates` takes words such as cat,dog, for a sentence with one mask.")
+        words = dict(zip(map(tuple, self.pieces.encode_answers(candidates)), candidates, strict=True))
+        for ids, word in words.items():
+            if not 0 < len(ids) <= (1 if pieces else masks.MOST_MASKS) or not self.pieces.ordinary[list(ids)].all():
+                raise InputError(f"The candidate `{word[:40]}` is {len(ids)} pieces, or unknown ones. Leave it out.")
+        scored = iter(whole_words.rescore(predictor, [(tokens, (word,)) for tokens in sentences for word in words]))
+        rows = [[next(scored) for _ in words] for _ in sentences]
+        for filling in (filling for row in rows for filling in row):
+            filling.spelling = words[filling.words[0]]
+        return [sorted(row, key=lambda filling: -filling.score) for row in rows]
+
+    def _prediction(self, filling: Filling, pieces: bool) -> Prediction:
+        words = [self.pieces.names[word[0]] if pieces else self.pieces.spell(word) for word in filling.words]
+        words = [filling.spelling] if filling.spelling else words
+        return Prediction(" ".join(words), math.exp(filling.score), math.exp(filling.plain), filling.reasons, words)
+
+    def with_words(self, vectors: Mapping[str, np.ndarray]) -> "MaskFiller":
+        """A copy that also reads and proposes new words, given vectors in the base model's embedding space."""
+        other = MaskFiller(self.folder, self.name, self.report)
+        new = {word: vector for word, vector in vectors.items() if len(other.pieces.encode([word])[0]) > 1}
+        if new:
+            other.pieces = PiecesWithWords(str(self.folder), list(new))
+            other._new_vectors = torch.as_tensor(np.stack(list(new.values())))
+        return other
 
     def evaluate(
         self, sentences: Sequence[str], train: Sequence[str] = (), count: int = 2_000, seed: int = 0
@@ -73,18 +160,59 @@ class MaskFiller:
         require_at_least(1, masks=count)
         fresh = masks.unseen(masks.encode(sentences, self.pieces), masks.encode(train, self.pieces))
         if not fresh:
-            raise InputError("There are no sentences to score outside the training text. Give others with `--file`.")
-        asked = masks.sample_masks(fresh, self.pieces, count, np.random.default_rng(seed))
-        networks = {"base": self._base}
+            raise InputError("There are no sentences to score outside the training text. Give a file of others.")
+        asked, rows = masks.sample_masks(fresh, self.pieces, count, np.random.default_rng(seed)), {}
+        plain, full = cloze.outcomes(self._ours(), asked)
+        rows["base"] = cloze.outcomes(self._base(), asked)[0] if self.settings.has_graph_layer else plain
         if (self.folder / FINE_TUNED_BASELINE).exists():
-            networks["fine-tuned base"] = MaskedLM.load(str(self.folder / FINE_TUNED_BASELINE))
-        networks["mgbert"] = self._network
-        metrics, notes = cloze.compare({k: cloze.outcomes(n, self.pieces, asked) for k, n in networks.items()}, asked)
+            tuned = MaskedLM.load(str(self.folder / FINE_TUNED_BASELINE)).to(best_device())
+            rows["fine-tuned base"], _ = cloze.outcomes(Predictor(tuned, self.pieces), asked)
+        rows |= {"mgbert, no prior": plain} if self.settings.has_graph_layer and self.settings.has_prior else {}
+        metrics, notes = cloze.compare(rows | {"mgbert": full}, asked)
         return Report(metrics, {"masks": len(asked), "sentences": len(fresh)}, notes)
 
-    def _parse(self, text: str) -> masks.Mask:
-        parts = _MASK.split(text)
-        if len(parts) != 2:
-            raise InputError(f"`{text[:60]}` needs one mask. Write [MASK] in place of the word to predict.")
-        before, after = self.pieces.encode(parts)
-        return masks.Mask([*before, self.pieces.tokenizer.mask_token_id, *after], len(before)).windowed()
+    def fitted_on(self, dev: Sequence[str]) -> list[str]:
+        """The sentences of its corpus's dev split that the prior may have been fitted on."""
+        encoded = zip(dev, self.pieces.encode(dev), strict=True)
+        return [text for text, tokens in encoded if self.settings.has_prior and is_fitted(tokens)]
+
+    def evaluate_probes(self, probes: Sequence[Probe]) -> Report:
+        """Score (prompt, right answers, wrong answers) beside the base model."""
+        return score_probes({"base": self._base(), "mgbert": self._ours()}, probes)
+
+    def save(self, folder: str | Path) -> None:
+        """Write a folder that `MaskFiller` loads anywhere. `transformers` loads it too, without prior or attention."""
+        with replacing(Path(folder)) as draft:
+            shutil.copytree(self.folder, draft, ignore=shutil.ignore_patterns(FINE_TUNED_BASELINE))
+            if not (draft / "config.json").exists():
+                MaskedLM.load(self.settings.base).save(draft)
+
+    def _base(self, precision: str = "auto") -> Predictor:
+        frozen_here = not self.settings.has_graph_layer and (self.folder / "config.json").exists()
+        network = self._network(str(self.folder) if frozen_here else self.settings.base, precision)
+        return Predictor(network, self.pieces, None, precision)
+
+    def _ours(self, precision: str = "auto") -> Predictor:
+        tuned = self.settings.has_graph_layer
+        network = self._network(str(self.folder), precision) if tuned else self._base(precision).network
+        return Predictor(network, self.pieces, self._prior, precision)
+
+    def _network(self, name: str, precision: str) -> MaskedLM:
+        key = (name, precision == "int8")
+        if key not in self._networks:
+            network = MaskedLM.load(name).to(best_device())
+            if self._new_vectors is not None:
+                network.add_words(len(self.pieces) - len(self._new_vectors), self._new_vectors)
+            if precision == "int8":
+                network.quantise()
+            self._networks[key] = network
+        return self._networks[key]
+
+    @cached_property
+    def _prior(self) -> Prior | None:
+        return Prior.load(self.folder, self.pieces) if self.settings.has_prior else None
+
+    @cached_property
+    def _long_words(self) -> LongWords:
+        assert self._prior
+        return LongWords(Pieces(str(self.folder)), self._prior.phrases.ids, self._prior.graph.keys("Word").to_pylist())

@@ -1,23 +1,36 @@
 """Fine-tuning on one random mask a sentence, with early stopping on dev."""
 
+import logging
 import math
+import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
 from accelerate import Accelerator
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from lexigraph.core.disk import replacing
 from lexigraph.core.errors import ModelError
 from lexigraph.core.pieces import Pieces
 from lexigraph.core.progress import stage
 from lexigraph.models.mgbert.cloze import outcomes
 from lexigraph.models.mgbert.masks import Mask, Sentence, collate, sample_masks
-from lexigraph.models.mgbert.network import MaskedLM
+from lexigraph.models.mgbert.network import MaskedLM, computing_in
+from lexigraph.models.mgbert.predictor import Predictor
 from lexigraph.models.mgbert.settings import MGBertSettings
+
+log = logging.getLogger(__name__)
 
 WARM_UP = 0.06
 _BATCHES_A_BUCKET = 50
+
+
+def new_accelerator() -> Accelerator:
+    """One process, or one of several under `accelerate launch`. Without a GPU those share the CPU."""
+    return Accelerator(cpu=not torch.cuda.is_available())
 
 
 def epoch_batches(train: Sequence[Sentence], pieces: Pieces, settings: MGBertSettings, epoch: int) -> list[list[Mask]]:
@@ -50,7 +63,9 @@ class FineTuner:
         weight = processes / len(batch) if own else 0.0  # A process without a share still joins the reduction.
         own = own or batch[:1]
         answers = torch.tensor([mask.answer for mask in own], device=self.accelerator.device)
-        logits = self.model(*collate(own, self.pieces, self.accelerator.device))
+        inputs = collate([mask.hidden(self.pieces) for mask in own], self.pieces, self.accelerator.device)
+        with computing_in(self.settings.precision, self.accelerator.device):
+            logits = self.model(*inputs)
         loss = weight * nn.functional.cross_entropy(logits.float(), answers, reduction="sum")
         self.accelerator.backward(loss)
         return self.accelerator.reduce(loss.detach(), "mean").item()
@@ -69,26 +84,60 @@ class FineTuner:
         self.optimizer.step()
         self.optimizer.zero_grad()
 
-    def run(self, train: Sequence[Sentence], dev: Sequence[Mask], description: str) -> None:
+    def run(self, train: Sequence[Sentence], dev: Sequence[Mask], description: str, checkpoint: Path | None) -> None:
+        """Batches and dropout depend only on the seed and the step, so a resumed run ends as an unbroken one does."""
         per_epoch = math.ceil(len(train) / self.settings.batch_size)
-        total = per_epoch * self.settings.fine_tuning_epochs
-        total = min(total, self.settings.max_steps or total)
+        total, saved = self.settings.steps(per_epoch), time.monotonic()
+        if checkpoint and checkpoint.exists():
+            self._resume(checkpoint)
+            log.warning("%s: resuming after step %d of %d.", description, len(self.losses), total)
         with stage(description, total) as advance:
-            for epoch in range(math.ceil(total / per_epoch)):
-                for batch in epoch_batches(train, self.pieces, self.settings, epoch)[: total - len(self.losses)]:
+            advance(len(self.losses))
+            while len(self.losses) < total and self._epochs_since_best() < self.settings.patience:
+                epoch, done = divmod(len(self.losses), per_epoch)
+                for batch in epoch_batches(train, self.pieces, self.settings, epoch)[done : total - epoch * per_epoch]:
                     self.step(batch, total)
+                    if dev and total > per_epoch and (len(self.losses) == total or len(self.losses) % per_epoch == 0):
+                        self._check_dev(dev)
+                    if checkpoint and time.monotonic() - saved >= self.settings.checkpoint_seconds:
+                        self._save(checkpoint)
+                        saved = time.monotonic()
                     advance(1)
-                if dev and total > per_epoch and self._out_of_patience(dev):
-                    break
         if self.best:
             self.network.load_state_dict(self.best)
-        self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False).eval()
+        self.network.eval()
         self.accelerator.free_memory()
 
-    def _out_of_patience(self, dev: Sequence[Mask]) -> bool:
-        loss = torch.tensor(outcomes(self.network, self.pieces, dev).loss, device=self.accelerator.device)
-        self.dev_losses.append(self.accelerator.reduce(loss, "mean").item())
-        since_best = len(self.dev_losses) - 1 - int(np.argmin(self.dev_losses))
-        if since_best == 0:
+    def _epochs_since_best(self) -> int:
+        return len(self.dev_losses) - 1 - int(np.argmin(self.dev_losses)) if self.dev_losses else 0
+
+    def _check_dev(self, dev: Sequence[Mask]) -> None:
+        loss = outcomes(Predictor(self.network, self.pieces, precision=self.settings.precision), dev)[0].loss
+        self.dev_losses.append(
+            self.accelerator.reduce(torch.tensor(loss, device=self.accelerator.device), "mean").item()
+        )
+        if self._epochs_since_best() == 0:
             self.best = {name: tensor.to("cpu", copy=True) for name, tensor in self.network.state_dict().items()}
-        return since_best >= self.settings.patience
+
+    def _save(self, path: Path) -> None:
+        """Safetensors, since accelerate's own checkpoints pickle the optimiser."""
+        if self.accelerator.is_main_process:
+            tensors = {f"now/{name}": parameter.data for name, parameter in self.network.named_parameters()}
+            tensors |= {f"best/{name}": tensor for name, tensor in self.best.items()}
+            for number, state in self.optimizer.state_dict()["state"].items():
+                tensors |= {f"{number}/{name}": tensor for name, tensor in state.items()}
+            for name, values in (("train", self.losses), ("dev", self.dev_losses)):
+                tensors[f"losses/{name}"] = torch.tensor(values, dtype=torch.float64)
+            with replacing(path) as draft:
+                save_file(tensors, draft)
+
+    def _resume(self, path: Path) -> None:
+        groups: dict[str, dict[str, Tensor]] = {}
+        for key, tensor in load_file(path).items():
+            group, _, name = key.partition("/")
+            groups.setdefault(group, {})[name] = tensor
+        self.network.load_state_dict(groups.pop("now"), strict=False)  # A tied weight is saved once.
+        self.best, losses = groups.pop("best", {}), groups.pop("losses")
+        self.losses, self.dev_losses = losses["train"].tolist(), losses["dev"].tolist()
+        state = {int(number): tensors for number, tensors in groups.items()}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})

@@ -7,6 +7,8 @@ from lexigraph.core.graph import Graph
 from lexigraph.core.pairs import row_cosines
 from lexigraph.core.pieces import Pieces
 from lexigraph.core.ragged import expand
+from lexigraph.models.mgbert.network import MaskedLM
+from lexigraph.models.mgbert.settings import MGBertSettings
 
 KNOWLEDGE_CAP = 200
 
@@ -43,6 +45,10 @@ def paper_graphs(graph: Graph, pieces: Pieces, letters: str) -> dict[str, sparse
         letter: knowledge_matrix(graph, pieces) if letter == "K" else piece_matrix(graph, types[letter], pieces)
         for letter in letters
     }
+
+
+def add_paper_layer(network: MaskedLM, weights: dict[str, sparse.csr_array], settings: MGBertSettings) -> None:
+    network.add_graph_layer([normalise(weights[r], scale) for r, scale in settings.lambdas.items()], settings.dynamic)
 
 
 def normalise(weights: sparse.csr_array, scale: float) -> sparse.csr_array:

@@ -1,5 +1,6 @@
 """Masked sentences, and batches of them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,10 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from lexigraph.core.errors import InputError
 from lexigraph.core.pieces import Pieces
 
 CONTEXT = 126
-BATCH_TOKENS = 2_048
+BATCH_TOKENS = 1_024
+MOST_MASKS = 20
+_MASK = re.compile(r"\[mask\]|<mask>|_{3,}", re.IGNORECASE)
 
 Sentence = list[int]
 
@@ -27,6 +31,10 @@ class Mask:
     @property
     def answer(self) -> int:
         return self.tokens[self.at]
+
+    def hidden(self, pieces: Pieces) -> Sentence:
+        """The sentence as the model reads it."""
+        return [*self.tokens[: self.at], pieces.mask_id, *self.tokens[self.at + 1 :]]
 
     def windowed(self) -> "Mask":
         """At most `CONTEXT` tokens, with the mask as near the middle as the text allows."""
@@ -47,6 +55,16 @@ def encode(sentences: Sequence[str], pieces: Pieces) -> list[Sentence]:
     return [tokens for tokens in pieces.encode(sentences) if pieces.ordinary[tokens].any()]
 
 
+def parse(text: str, pieces: Pieces) -> Sentence:
+    """A user's text, with the mask token for each [MASK], <mask> or ___."""
+    parts = pieces.encode(_MASK.split(text))
+    if not 1 <= len(parts) - 1 <= MOST_MASKS:
+        raise InputError(
+            f"`{text[:60]}` has {len(parts) - 1} masks. Write [MASK] for a word to predict, up to {MOST_MASKS} times."
+        )
+    return [token for part in parts for token in (*part, pieces.mask_id)][:-1]
+
+
 def unseen(sentences: Sequence[Sentence], train: Sequence[Sentence]) -> list[Sentence]:
     """The distinct sentences that are not in `train`, compared as the model sees them."""
     seen = set(map(tuple, train))
@@ -64,24 +82,22 @@ def sample_masks(sentences: Sequence[Sentence], pieces: Pieces, count: int, rng:
     return masks[:count]
 
 
-def collate(masks: Sequence[Mask], pieces: Pieces, device: torch.device) -> Batch:
+def collate(rows: Sequence[Sentence], pieces: Pieces, device: torch.device) -> Batch:
+    """`rows` hold the mask token wherever a prediction is wanted."""
     tokenizer = pieces.tokenizer
-    lengths = np.array([len(mask.tokens) + 2 for mask in masks])
-    ids = np.full((len(masks), lengths.max()), tokenizer.pad_token_id)
-    masked = np.zeros(ids.shape, bool)
-    for row, mask in enumerate(masks):
-        ids[row, : lengths[row]] = [tokenizer.cls_token_id, *mask.tokens, tokenizer.sep_token_id]
-        masked[row, mask.at + 1] = True
-    ids[masked] = tokenizer.mask_token_id
+    first, last, lengths = tokenizer.cls_token_id, tokenizer.sep_token_id, np.array([len(row) + 2 for row in rows])
+    ids = np.full((len(rows), lengths.max()), tokenizer.pad_token_id)
+    for at, row in enumerate(rows):
+        ids[at, : lengths[at]] = [first, *row, last]
     present = np.arange(ids.shape[1]) < lengths[:, None]
-    return Batch(*(torch.as_tensor(array, device=device) for array in (ids, present, masked)))
+    return Batch(*(torch.as_tensor(array, device=device) for array in (ids, present, ids == pieces.mask_id)))
 
 
-def by_length(masks: Sequence[Mask]) -> Iterator[list[int]]:
-    """Positions in `masks`, in batches of similar length, so that little is padding."""
+def by_length(rows: Sequence[Sentence]) -> Iterator[list[int]]:
+    """Positions in `rows`, in batches of similar length, so that little is padding."""
     batch: list[int] = []
-    for at in sorted(range(len(masks)), key=lambda at: len(masks[at].tokens)):
-        if batch and (len(batch) + 1) * (len(masks[at].tokens) + 2) > BATCH_TOKENS:
+    for at in sorted(range(len(rows)), key=lambda at: len(rows[at])):
+        if batch and (len(batch) + 1) * (len(rows[at]) + 2) > BATCH_TOKENS:
             yield batch
             batch = []
         batch.append(at)

@@ -1,6 +1,7 @@
 """A BERT-family masked language model, with or without the graph layer."""
 
 import copy
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -22,6 +23,16 @@ _HEADS = (
     ("vocab_transform", "activation", "vocab_layer_norm", "vocab_projector"),
     ("generator_predictions", "generator_lm_head"),
 )
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def computing_in(precision: str, device: torch.device) -> torch.autocast:
+    """Mixed precision for `bf16`, and for `auto` where the hardware has bf16 arithmetic."""
+    native = torch.cuda.is_bf16_supported(False) if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16" or (precision == "auto" and native))
 
 
 class MaskedLM(nn.Module):
@@ -80,6 +91,18 @@ class MaskedLM(nn.Module):
         for name in self._head:
             hidden = getattr(self.model, name)(hidden)
         return hidden
+
+    def add_words(self, first: int, vectors: Tensor) -> None:
+        """Give the ids from `first` an input row, an output row, and the bias of the vocabulary's rarer words."""
+        self.model.resize_token_embeddings(first + len(vectors), mean_resizing=False)
+        output = self.model.get_output_embeddings()
+        output.weight.data[first:] = self.model.get_input_embeddings().weight.data[first:] = vectors.to(self.device)
+        output.bias.data[first:] = output.bias.data[first // 2 : first].median()
+
+    def quantise(self) -> None:
+        """Run the encoder's matrix products in int8, on the CPU."""
+        with warnings.catch_warnings(action="ignore"):  # torch announces that this will move to another package.
+            torch.ao.quantization.quantize_dynamic(self.cpu().model.base_model, {nn.Linear}, inplace=True)
 
     def fold(self) -> None:
         """Make the static term the input embeddings. The output embeddings stay H, so the two are untied."""

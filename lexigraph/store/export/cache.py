@@ -7,11 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
-from pyarrow import feather
 
 from lexigraph.core.disk import sync
 from lexigraph.core.graph import Graph
-from lexigraph.core.schema import EDGES, NODES
 
 
 def cached(folder: Path, generation: int, export: Callable[[], Graph], refresh: bool = False) -> Graph:
@@ -19,16 +17,11 @@ def cached(folder: Path, generation: int, export: Callable[[], Graph], refresh: 
     home = folder / str(generation)
     if not refresh:
         with suppress(OSError, pa.ArrowInvalid):
-            nodes, edges = (
-                {name: feather.read_table(home / name, memory_map=True) for name in n} for n in (NODES, EDGES)
-            )
-            return Graph(nodes, edges)
+            return Graph.load(home)
     graph, draft = export(), folder / f"draft-{secrets.token_hex(4)}"
     with suppress(OSError):
         shutil.rmtree(folder, ignore_errors=True)
-        draft.mkdir(parents=True)
-        for name, table in (graph.nodes | graph.edges).items():
-            feather.write_feather(table.combine_chunks(), draft / name, "uncompressed", chunksize=max(len(table), 1))
+        graph.write(draft, "uncompressed")
         sync(draft)
         draft.rename(home)
     shutil.rmtree(draft, ignore_errors=True)

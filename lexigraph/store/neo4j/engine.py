@@ -1,5 +1,7 @@
 """Writing the graph to Neo4j."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 
@@ -15,7 +17,7 @@ from lexigraph.store.neo4j.user_query import run_user_query
 from lexigraph.store.neo4j.view import Neo4jView
 from lexigraph.store.records import Load, State
 
-NODES_A_BATCH, EDGES_A_BATCH = 20_000, 50_000
+NODES_A_BATCH, EDGES_A_BATCH, EDGES_A_STRIP = 20_000, 10_000, 200_000
 
 _CLAIM = f"MERGE (o:{OWNER} {{key: 'owner'}}) ON CREATE SET o.workspace = $workspace RETURN o.workspace"
 _IN_BATCHES = f"IN TRANSACTIONS OF {NODES_A_BATCH} ROWS"
@@ -25,6 +27,13 @@ _ONCE = (
     f"MATCH (o:{OWNER} {{workspace: $workspace}}) SET o.writing = true REMOVE o.writing "
     "WITH o WHERE o.load = $load AND o.batch < $batch SET o.batch = $batch"
 )
+
+
+def _tiles(edges: pa.Table) -> Iterator[pa.RecordBatch]:
+    """Batches that are tiles of the adjacency matrix. A transaction pays for each node that it touches."""
+    edges = edges.sort_by("start")
+    for at in range(0, len(edges), EDGES_A_STRIP):
+        yield from edges.slice(at, EDGES_A_STRIP).sort_by("end").to_batches(EDGES_A_BATCH)
 
 
 class Neo4jEngine(Engine):
@@ -117,7 +126,7 @@ class Neo4jEngine(Engine):
             f"CREATE (a)-[:{edge.name} {{{values}source: $sources[$source[i]], _load: $load}}]->(b) }} RETURN found"
         )
         keys = {"start": graph.keys(edge.start.label), "end": graph.keys(edge.end.label)}
-        for batch in graph.edges[edge.name].to_batches(EDGES_A_BATCH):
+        for batch in _tiles(graph.edges[edge.name]):
             sources = batch["source"].dictionary_encode(null_encoding="encode")
             columns = {"sources": sources.dictionary.to_pylist(), "source": sources.indices.to_numpy().tolist()}
             columns |= {name: batch[name].to_pylist() for name in edge.properties}

@@ -1,0 +1,51 @@
+"""Probe files: hypernym cloze (Ravichander et al.) and Ettinger's CPRAG, ROLE and NEG diagnostics."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lexigraph.core.errors import InputError
+from lexigraph.ingest.files import empty, existing
+from lexigraph.ingest.tables import open_table
+
+Probe = tuple[str, list[str], list[str]]
+_COLUMNS = ("context", "context_s1", "context_s2", "context_aff", "context_neg", "expected", "prompt", "answer")
+
+
+def read_probes(path: str | Path) -> list[Probe]:
+    """(prompt, right answers, wrong answers). A prompt without a mask gets one at its end, and a full stop."""
+    table = open_table(existing(path), _COLUMNS, 2)
+    if table is None:
+        raise empty(Path(path), "probes")
+    header = table.header or (["prompt", "answer"] if table.width == 2 else [])
+    try:
+        return [probe for _, cells in table.rows() for probe in _probes(dict(zip(header, cells, strict=False)))]
+    except KeyError as error:
+        raise InputError(
+            f"`{path}` is not a cloze probe. Give it two columns, a prompt with [MASK] and its answer, "
+            "or use one of Ettinger's CPRAG, ROLE and NEG files."
+        ) from error
+
+
+def _probes(row: dict[str, str]) -> Iterator[Probe]:
+    if "context_aff" in row:
+        for own, other in (("aff", "neg"), ("neg", "aff")):
+            answer = row[f"target_{own}"]
+            context = row[f"context_{own}"].replace("(a|an)", "an" if answer[:1] in "aeiou" else "a")
+            yield _prompt(context), [answer], [row[f"target_{other}"]]
+    elif "context_s1" in row:
+        wrong = [row["within_category"], row["between_category"]]
+        yield _prompt(f"{row['context_s1']} {row['context_s2']}"), [row["expected"]], wrong
+    elif "context" in row:
+        yield (
+            _prompt(row["context"]),
+            [answer.split()[0] for answer in row["expected"].split("|") if answer.strip()],
+            [],
+        )
+    else:
+        yield _prompt(row["prompt"]), row["answer"].split("|"), []
+
+
+def _prompt(text: str) -> str:
+    text = text if re.search(r"\[mask\]|<mask>|___", text, re.IGNORECASE) else f"{text} [MASK]"
+    return text if text.endswith((".", "!", "?")) else f"{text}."

@@ -1,0 +1,78 @@
+"""What the training text itself says about a gap: phrases that match around it, and sentences that resemble its own."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from lexigraph.core.pairs import unit_rows
+from lexigraph.core.ragged import expand, offsets_of
+from lexigraph.models.mgbert.masks import Sentence
+
+REACH, SIMILAR_SENTENCES = 4, 16
+_NOTHING = -1
+
+
+class Matches(NamedTuple):
+    """Places where a token stands between the gap's own neighbours, matching `left` and `right` of them, 2 or more."""
+
+    token: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    similarity: np.ndarray
+
+
+def joined(sentences: Sequence[Sentence], boundary: int) -> np.ndarray:
+    """Sentences end to end, with `boundary` between them and all around."""
+    padding = [boundary] * (REACH + 1)
+    return np.fromiter(chain(padding, *([*sentence, boundary] for sentence in sentences), padding), np.int32)
+
+
+class Phrases:
+    def __init__(self, ids: np.ndarray, size: int, boundary: int) -> None:
+        self.ids, self.boundary = ids, boundary
+        inner = np.arange(REACH, len(ids) - REACH - 1)
+        self._positions = inner[np.argsort(ids[inner], kind="stable")]
+        self._starts = offsets_of(np.bincount(ids[inner], minlength=size))
+        self._sentence, words = np.cumsum(ids == boundary), ids != boundary
+        shape = (self._sentence[-1] + 1, size)
+        holds = sparse.csr_array((np.ones(words.sum()), (self._sentence[words], ids[words])), shape).sign()
+        self._idf = np.log((1 + shape[0]) / (1 + holds.sum(axis=0)))
+        self._by_sentence = unit_rows(sparse.csr_array(holds.multiply(self._idf)))
+        self._by_token = self._by_sentence.T.tocsr()
+
+    def sentences(self) -> list[Sentence]:
+        parts = np.split(self.ids, np.flatnonzero(self.ids == self.boundary))
+        return [part[1:].tolist() for part in parts if len(part) > 1]
+
+    def similarities(self, context: np.ndarray) -> np.ndarray:
+        """The TF-IDF cosine of some distinct tokens with each training sentence."""
+        weights = self._idf[context] / max(float(np.linalg.norm(self._idf[context])), 1e-9)
+        return weights @ self._by_token[context]
+
+    def in_similar(self, similarities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The tokens of the most similar sentences, each with its sentence's similarity."""
+        best = np.argpartition(-similarities, min(SIMILAR_SENTENCES, len(similarities) - 1))[:SIMILAR_SENTENCES]
+        best, pointers = best[similarities[best] > 0], self._by_sentence.indptr
+        owner, at = expand(pointers[best], pointers[best + 1] - pointers[best])
+        return self._by_sentence.indices[at], similarities[best][owner]
+
+    def matches(self, tokens: Sentence, at: int, similarities: np.ndarray) -> Matches:
+        ids, rest = self.ids, [self.boundary, *[_NOTHING] * REACH]
+        left, right = np.array([*tokens[:at][::-1], *rest][:REACH]), np.array([*tokens[at + 1 :], *rest][:REACH])
+        after, before = self._places(left[0]) + 1, self._places(right[0]) - 1
+        after = after[(ids[after - 2] == left[1]) | (ids[after + 1] == right[0])]
+        before = before[(ids[before + 2] == right[1]) & (ids[before - 1] != left[0])]
+        places = np.concatenate([after, before])
+        places = places[ids[places] != self.boundary]
+        steps = np.arange(1, REACH + 1)
+        lengths = (
+            (ids[places[:, None] + sign * steps] == side).cumprod(axis=1).sum(axis=1)
+            for sign, side in ((-1, left), (1, right))
+        )
+        return Matches(ids[places], next(lengths), next(lengths), similarities[self._sentence[places]])
+
+    def _places(self, token: int) -> np.ndarray:
+        return self._positions[self._starts[token] : self._starts[token + 1]]
