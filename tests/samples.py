@@ -42,6 +42,27 @@ SYNSETS = {
 }  # fmt: skip
 
 
+# Runs a command, and kills it at the nth call of a function.
+KILLER = """
+import os, pkgutil, signal, sys
+from lexigraph.cli import main
+
+owner, name = sys.argv[1].rsplit(".", 1)
+owner, calls = pkgutil.resolve_name(owner), int(sys.argv[2])
+original = getattr(owner, name)
+
+def dying(*arguments, **options):
+    global calls
+    calls -= 1
+    if calls == 0:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return original(*arguments, **options)
+
+setattr(owner, name, dying)
+main(sys.argv[3:])
+"""
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]

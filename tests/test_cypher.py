@@ -129,12 +129,12 @@ def test_curation_reaches_the_next_export_and_outlives_other_ingests(pets, tmp_p
         return {frozenset((row["start"], row["end"])) for row in pets.subgraph().keyed("PMI").to_pylist()}
 
     before = pairs()
-    pets.cypher("MATCH (:Word {text: 'cat'})-[e:PMI]->(:Word {text: 'chased'}) DELETE e", write=True)
-    pets.cypher("MATCH (:Word {text: 'chased'})-[e:PMI]->(:Word {text: 'cat'}) DELETE e", write=True)
+    for a, b in (("cat", "chased"), ("night", "at")):
+        pets.cypher("MATCH (:Word {text: $a})-[e:PMI]-(:Word {text: $b}) DELETE e", a=a, b=b, write=True)
     pets.cypher(
         "MATCH (a:Word {text: 'dog'}) CREATE (a)-[:PMI]->(:Word {text: 'bone'}), (:Word {text: 'x'})", write=True
     )
     pets.ingest_triples(write(tmp_path / "zoo.tsv", TRIPLES))
-    assert pairs() ^ before == {frozenset(("cat", "chased")), frozenset(("dog", "bone"))}
+    assert pairs() ^ before == set(map(frozenset, [("cat", "chased"), ("at", "night"), ("dog", "bone")]))
     assert "x" in pets.subgraph().keys("Word").to_pylist()
     assert [(n.word, n.weight) for n in pets.neighbors("bone")] == [("dog", None)]

@@ -11,27 +11,8 @@ import pytest
 from lexigraph import StoreError, Workspace
 from lexigraph.store.catalog import Catalog
 from lexigraph.store.neo4j import connection, engine
-from tests.samples import SYNSETS, contents, write, write_glossary, write_vectors, write_wordnet
+from tests.samples import KILLER, SYNSETS, contents, write, write_glossary, write_vectors, write_wordnet
 
-# Runs a command, and kills it at the nth call of a function.
-KILLER = """
-import os, pkgutil, signal, sys
-from lexigraph.cli import main
-
-owner, name = sys.argv[1].rsplit(".", 1)
-owner, calls = pkgutil.resolve_name(owner), int(sys.argv[2])
-original = getattr(owner, name)
-
-def dying(*arguments, **options):
-    global calls
-    calls -= 1
-    if calls == 0:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return original(*arguments, **options)
-
-setattr(owner, name, dying)
-main(sys.argv[3:])
-"""
 # Where to die: the function, the call, and whether the write has committed by then.
 POINTS = {
     "embedded": [("embedded._copy", 5, False), ("embedded.EmbeddedEngine.settle", 1, True)],

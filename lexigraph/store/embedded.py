@@ -8,6 +8,7 @@ the next file whole, and the catalog says which one is current.
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from lexigraph.core.progress import stage
 from lexigraph.core.schema import EDGES, NODES, EdgeType, NodeType
 from lexigraph.store.embedded_query import open_database, run_isolated
 from lexigraph.store.engine import EVERY_EDGE, EdgeFilter, Engine, Query, Rows, View, where
-from lexigraph.store.guard import tokens
+from lexigraph.store.guard import each_direction, tokens
 from lexigraph.store.records import Load, State
 
 _COPY_ROWS = 2_000_000
@@ -118,7 +119,8 @@ class EmbeddedEngine(Engine):
     def curate(self, state: State, load: Load, query: Query) -> Rows:
         path = self._path(load.number)
         shutil.copyfile(self._path(state.generation), path)
-        rows = run_isolated(path, query, write=True)
+        for text in each_direction(query.text):
+            rows = run_isolated(path, replace(query, text=text), write=True)
         sync(path)
         if {"CREATE", "MERGE"} & {token[0].upper() for token in tokens(query.text)}:  # It may have added keys.
             edited = EmbeddedView(path.rename(path.with_suffix(".edited")))

@@ -107,6 +107,20 @@ def with_limit(text: str, limit: int) -> str:
     return f"{text}\nLIMIT {limit}"
 
 
+def each_direction(text: str) -> list[str]:
+    """A plain delete of an undirected edge as one statement for each direction, which is how Ladybug takes it."""
+    found = tokens(text)
+    words = [match[0].upper() for match in found]
+    opens = [at for at in range(len(words)) if words[at : at + 2] == ["-", "["]]
+    if len(opens) != 1 or "DELETE" not in words or {"RETURN", "WITH", *_WRITES - {"DELETE"}} & set(words):
+        return [text]
+    closes = [at + 1 for at in range(opens[0], len(words)) if words[at : at + 3] == ["]", "-", "("]]
+    if words[opens[0] - 1] == "<" or not closes:
+        return [text]
+    start, end = found[opens[0]].start(), found[closes[0]].end()
+    return [f"{text[:start]}<{text[start:]}", f"{text[:end]}>{text[end:]}"]
+
+
 def read_only() -> InputError:
     return InputError("The query writes, and queries are read-only by default. Pass `--write` to change the graph.")
 

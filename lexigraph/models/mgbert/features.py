@@ -79,7 +79,7 @@ class CorpusEvidence:
 
         pmi_sum = np.bincount(pmi.indices, pmi.data, size)
         support = np.bincount(matches.token, 3.0 ** (matches.left + matches.right), size)
-        support += 30 * np.bincount(similar, similarity**2, size) + nexts[1] + nexts[2]
+        support = support + 30 * np.bincount(similar, similarity**2, size) + nexts[1] + nexts[2]
         proposed = np.log1p(support) + pmi_sum / (1 + len(context)) + 0.3 * base
         proposed[best] = -np.inf
         extra = min(FROM_GRAPH, len(best))

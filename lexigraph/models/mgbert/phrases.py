@@ -43,10 +43,6 @@ class Phrases:
         self._by_sentence = unit_rows(sparse.csr_array(holds.multiply(self._idf)))
         self._by_token = self._by_sentence.T.tocsr()
 
-    def sentences(self) -> list[Sentence]:
-        parts = np.split(self.ids, np.flatnonzero(self.ids == self.boundary))
-        return [part[1:].tolist() for part in parts if len(part) > 1]
-
     def similarities(self, context: np.ndarray) -> np.ndarray:
         """The TF-IDF cosine of some distinct tokens with each training sentence."""
         weights = self._idf[context] / max(float(np.linalg.norm(self._idf[context])), 1e-9)
