@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -115,9 +116,9 @@ def paper_tables(storage: Storage, corpora: Sequence[str], base: str | None, bud
     for source in sources:
         if "dev sentences" not in source.counts:
             raise InputError(f"`{source.name}` has no dev split. Ingest it with `--dev`.")
-    bases, reports = [_matching_pieces(source, base).name for source in sources], []
+    bases, reports = [_matching_pieces(source, base).name for source in sources], list[Report]()
     for source, model in zip(sources, bases, strict=True):
-        graph, (sentences, dev, test), _ = storage.read(lambda now, source=source: _export(now, source))  # type: ignore[misc]
+        graph, (sentences, dev, test), _ = storage.read(partial(_export, source=source))
         splits = (sentences, dev, test) if test else (sentences, dev[::2], dev[1::2])
         reports.append(paper_table(source.name, graph, splits, model, budget, seeds, subsets=not reports))
     return reports
@@ -125,7 +126,7 @@ def paper_tables(storage: Storage, corpora: Sequence[str], base: str | None, bud
 
 def _matching_pieces(source: Source, base: str | None) -> Pieces:
     base = base or source.details["base"]
-    pieces = Pieces(str(Path(base).resolve()) if Path(base).is_dir() else base)
+    pieces = Pieces(base)
     if pieces.fingerprint != source.details["vocabulary"]:
         raise InputError(
             f"The graph of `{source.name}` was built with the tokenizer of `{source.details['base']}`, and `{base}` "

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from lexigraph.api.status import definition_sources
 from lexigraph.core.errors import InputError, require_at_least
 from lexigraph.core.graph import Graph
 from lexigraph.core.pieces import Pieces
@@ -79,9 +80,9 @@ def ingest_corpus(
     counted = count_corpus(splits["train"], pieces, name, window, max_edges)
     counts = {f"{split} sentences": sum(map(len, documents)) for split, documents in splits.items() if documents}
     counts |= {"documents": len(splits["train"]), "tokens": counted.tokens} | counted.graph.counts()
-    details = {"base": base, "vocabulary": pieces.fingerprint, "window": window}
-    source = Source(name, "corpus", _origin(*locations), counts, details | {"caps": counted.caps})
-    source.details["tfidf_over"] = counted.tfidf_over
+    details = {"base": pieces.name, "vocabulary": pieces.fingerprint, "window": window}
+    details |= {"caps": counted.caps, "tfidf_over": counted.tfidf_over}
+    source = Source(name, "corpus", _origin(*locations), counts, details)
     return _put(storage, source, counted.graph, corpus.sentence_table(splits))
 
 
@@ -110,10 +111,6 @@ def link(storage: Storage, least_overlap: float, max_edges: int) -> Source:
     graph = link_definitions(defined, LINK, least_overlap, max_edges)
     details = {"min_overlap": least_overlap, "caps": {"OVERLAPS": max_edges}, "inputs": definition_sources(sources)}
     return _put(storage, Source(LINK, "link", "definitions", {"OVERLAPS": 0} | graph.counts(), details), graph)
-
-
-def definition_sources(sources: dict[str, Source]) -> dict[str, str]:
-    return {name: source.fingerprint for name, source in sources.items() if "DEFINED_AS" in source.counts}
 
 
 def remove(storage: Storage, name: str) -> None:

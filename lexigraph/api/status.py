@@ -25,9 +25,8 @@ def status(storage: Storage) -> Status:
     def read(now: Snapshot) -> Status:
         sources, runs = now.catalog.sources(), now.catalog.runs()
         stale = {name: why for name, run in runs.items() if (why := why_stale(run, sources, now.state.edits))}
-        defining = {name: source.fingerprint for name, source in sources.items() if "DEFINED_AS" in source.counts}
         for source in sources.values():
-            if source.kind == "link" and source.details["inputs"] != defining:
+            if source.kind == "link" and source.details["inputs"] != definition_sources(sources):
                 stale[source.name] = "the definitions changed; run `lexigraph link` again"
         return Status(
             str(storage.path),
@@ -40,6 +39,10 @@ def status(storage: Storage) -> Status:
         )
 
     return storage.read(read) if storage.exists else Status(str(storage.path))
+
+
+def definition_sources(sources: dict[str, Source]) -> dict[str, str]:
+    return {name: source.fingerprint for name, source in sources.items() if "DEFINED_AS" in source.counts}
 
 
 def why_stale(run: Run, sources: dict[str, Source], edits: int) -> str:

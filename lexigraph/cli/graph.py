@@ -97,9 +97,7 @@ def _parameter(text: str) -> tuple[str, Any]:
 def show_status(found: "lexigraph.Status", as_json: bool) -> None:
     if as_json:
         runs = [asdict(run) | {"stale": run.name in found.stale} for run in found.runs]
-        output.print_json(
-            {key: value for key, value in asdict(found).items() if key != "stale" or value} | {"runs": runs}
-        )
+        output.print_json(asdict(found) | {"runs": runs})
         return
     if found.engine is None:
         output.say(f"There is no workspace at {found.path} yet. Start with `lexigraph ingest` or `lexigraph demo`.")

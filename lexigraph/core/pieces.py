@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from lexigraph.core.hub import from_pretrained
 from lexigraph.core.ragged import offsets_of
 
 CONTINUATION = "##"
+MASK = re.compile(r"\[mask\]|<mask>|_{3,}", re.IGNORECASE)
 _ENCODE_BATCH = 10_000
 
 
@@ -23,7 +25,7 @@ class Pieces:
     """A tokenizer. Whatever its own marks, the graph calls a word's first piece `word` and a later one `##ing`."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.tokenizer: Any = from_pretrained("AutoTokenizer", name)
         if not hasattr(self.tokenizer, "backend_tokenizer") or len(self.tokenizer) <= len(self.special_ids):
             raise ModelError(f"`{name}` has no tokenizer files. Give a model that has tokenizer.json or vocab.txt.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lexigraph.core.errors import InputError
+from lexigraph.core.pieces import MASK
 from lexigraph.ingest.files import empty, existing
 from lexigraph.ingest.tables import open_table
 
@@ -47,5 +48,5 @@ def _probes(row: dict[str, str]) -> Iterator[Probe]:
 
 
 def _prompt(text: str) -> str:
-    text = text if re.search(r"\[mask\]|<mask>|___", text, re.IGNORECASE) else f"{text} [MASK]"
+    text = text if re.search(MASK, text) else f"{text} [MASK]"
     return text if text.endswith((".", "!", "?")) else f"{text}."

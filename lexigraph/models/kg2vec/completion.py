@@ -43,7 +43,7 @@ def complete(
     asked, evidence = np.flatnonzero(shares > 0), {}
     guessed = np.zeros_like(vectors)
     if method and len(asked):
-        guesses = method.guess([requests[at] for at in asked], explain)
+        guesses = method.guess([requests[at] for at in asked.tolist()], explain)
         guessed[asked], shares[asked] = guesses.vectors, shares[asked] * guesses.found
         found[asked] |= guesses.found
         if guesses.confidence is not None:

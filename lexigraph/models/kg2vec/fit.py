@@ -43,7 +43,7 @@ def fit(lexicon: Lexicon, known: Known, settings: KG2VecSettings) -> tuple[Relat
     encoded = np.zeros((len(rows), model.encoder_width), np.float32)
     if model.encoder:
         some = rng.permutation(len(rows))[:MOST_ENCODED]
-        encoded[some] = model.encode([Request(known.table.words[row]) for row in rows[some]])
+        encoded[some] = model.encode([Request(known.table.words[row]) for row in rows[some].tolist()])
     epochs = settings.epochs or int(np.clip(EXAMPLES // len(rows), 1, 12))
     return model, optimise(model, rows, slots, encoded, epochs, rng)
 

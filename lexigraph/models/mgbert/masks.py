@@ -1,6 +1,5 @@
 """Masked sentences, and batches of them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,12 +9,11 @@ import torch
 from torch import Tensor
 
 from lexigraph.core.errors import InputError
-from lexigraph.core.pieces import Pieces
+from lexigraph.core.pieces import MASK, Pieces
 
 CONTEXT = 126
 BATCH_TOKENS = 1_024
 MOST_MASKS = 20
-_MASK = re.compile(r"\[mask\]|<mask>|_{3,}", re.IGNORECASE)
 
 Sentence = list[int]
 
@@ -57,7 +55,7 @@ def encode(sentences: Sequence[str], pieces: Pieces) -> list[Sentence]:
 
 def parse(text: str, pieces: Pieces) -> Sentence:
     """A user's text, with the mask token for each [MASK], <mask> or ___."""
-    parts = pieces.encode(_MASK.split(text))
+    parts = pieces.encode(MASK.split(text))
     if not 1 <= len(parts) - 1 <= MOST_MASKS:
         raise InputError(
             f"`{text[:60]}` has {len(parts) - 1} masks. Write [MASK] for a word to predict, up to {MOST_MASKS} times."
