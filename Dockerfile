@@ -1,7 +1,7 @@
 FROM python:3.11-slim
 
 # The CPU build of torch is several gigabytes smaller than the default one.
-RUN pip install --no-cache-dir torch --index-url https://download.pytorch.org/whl/cpu
+RUN pip install --no-cache-dir 'torch<2.14' --index-url https://download.pytorch.org/whl/cpu
 WORKDIR /src
 COPY pyproject.toml README.md LICENSE ./
 COPY lexigraph lexigraph

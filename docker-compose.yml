@@ -29,7 +29,11 @@ services:
   app:
     build: .
     # bolt:// connects directly; neo4j:// would be routed to the address that the server advertises.
-    command: ["sh", "-c", "lexigraph init --neo4j bolt://neo4j:7687 && exec lexigraph ui --address 0.0.0.0 --no-browser"]
+    # Writes are allowed because the port below is published on loopback only.
+    command:
+      - sh
+      - -c
+      - lexigraph init --neo4j bolt://neo4j:7687 && exec lexigraph ui --address 0.0.0.0 --no-browser --allow-writes
     environment:
       NEO4J_USERNAME: neo4j
       NEO4J_PASSWORD: "${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to at least 8 characters}"

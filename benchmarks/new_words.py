@@ -13,7 +13,7 @@ import sys
 import numpy as np
 
 from lexigraph import Workspace
-from lexigraph.ingest.wordnet import read_synsets, require_wordnet
+from lexigraph.ingest.graphs.wordnet import read_synsets, require_wordnet
 from lexigraph.models.intervals import mean_interval
 
 WORDS, CHOICES = 100, 10

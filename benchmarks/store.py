@@ -11,13 +11,14 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from lexigraph.ingest.statistics import count_corpus
+
 from lexigraph import LocalNeo4j
 from lexigraph.core.graph import Graph
 from lexigraph.core.hub import DEFAULT_BASE
 from lexigraph.core.pieces import Pieces
 from lexigraph.core.schema import EDGES
 from lexigraph.ingest.nltk_data import brown_documents
-from lexigraph.ingest.statistics import count_corpus
 from lexigraph.store.neo4j.connection import Connection
 from lexigraph.store.neo4j.engine import EDGES_A_BATCH
 from lexigraph.store.settings import Settings

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from lexigraph.core.errors import InputError, require_at_least, require_choice
 from lexigraph.core.hub import DEFAULT_BASE
-from lexigraph.store import lookup
+from lexigraph.store import lookup, neighbors
+from lexigraph.store.engine import EdgeFilter
+from lexigraph.store.neighbors import Neighbor
 from lexigraph.store.settings import Settings
 from lexigraph.store.storage import Snapshot, Storage
 
 if TYPE_CHECKING:
     from lexigraph.api.status import Status
+    from lexigraph.core.fetched import Fetched
     from lexigraph.models.kg2vec.imputer import Imputer
     from lexigraph.models.kg2vec.missing import MissingWord
     from lexigraph.models.mgbert.filler import MaskFiller
     from lexigraph.models.report import Report
     from lexigraph.store.engine import Rows
     from lexigraph.store.export.subgraph import Subgraph
-    from lexigraph.store.records import Source
+    from lexigraph.store.records import Example, Source
 
 Location = str | Path
 
@@ -37,6 +41,7 @@ class Workspace:
         self.path = Path(path or os.environ.get("LEXIGRAPH_WORKSPACE") or "lexigraph-workspace").expanduser().absolute()
         self._storage = Storage(self.path, wait)
         self._models: dict[str, tuple[object, Any]] = {}
+        self._loading = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -62,11 +67,16 @@ class Workspace:
             )
         return self
 
-    def ingest_triples(self, source: Location, name: str | None = None) -> Source:
-        """Add a knowledge graph: a file or folder of triples, `wn18` or `wordnet`."""
+    def ingest_triples(
+        self, source: Location, name: str | None = None, *, language: str = "en", dry_run: bool = False
+    ) -> Source:
+        """Add a knowledge graph: triples, OBO, RDF, ConceptNet, OpenKE, `wn18` or `wordnet`.
+
+        With `dry_run`, each ingest only reads, and its result's `details` have a `sample`.
+        """
         from lexigraph.api import sources
 
-        return sources.ingest_triples(self._storage, source, name)
+        return sources.ingest_triples(None if dry_run else self._storage, source, name, language)
 
     def ingest_corpus(
         self,
@@ -79,16 +89,19 @@ class Workspace:
         base: str = DEFAULT_BASE,
         max_edges: int | None = None,
         text_column: str | None = None,
+        scheduler: str | None = None,
+        dry_run: bool = False,
     ) -> Source:
-        """Add a corpus: files, folders, `cola`, `sst2`, `brown` or `wordnet`. Edges count its train split only.
+        """Add a corpus: files, folders, globs, `cola`, `sst2`, `brown` or `wordnet`. Edges count its train split only.
 
         They join the word pieces of `base`. `max_edges` keeps each word's strongest, as a large corpus does anyway.
+        `scheduler` is the address of a Dask cluster to count on.
         """
         from lexigraph.api import sources
 
         paths = [source] if isinstance(source, str | Path) else source
-        held_out = {"dev": dev, "test": test}
-        return sources.ingest_corpus(self._storage, paths, name, held_out, window, base, max_edges, text_column)
+        options = sources.CorpusOptions(dev, test, window, base, max_edges, text_column, scheduler)
+        return sources.ingest_corpus(None if dry_run else self._storage, paths, name, options)
 
     def ingest_definitions(
         self,
@@ -97,19 +110,39 @@ class Workspace:
         *,
         word_column: str | None = None,
         text_column: str | None = None,
+        language: str = "en",
+        dry_run: bool = False,
     ) -> Source:
-        """Add a dictionary or glossary, or the glosses of `wordnet`."""
+        """Add a glossary, a Wikipedia or Wiktionary dump or extract, `wiktionary`, or the glosses of `wordnet`."""
         from lexigraph.api import sources
 
-        return sources.ingest_definitions(self._storage, source, name, word_column, text_column)
+        storage = None if dry_run else self._storage
+        return sources.ingest_definitions(storage, source, name, (word_column, text_column), language)
 
     def ingest_vectors(
-        self, source: Location, name: str | None = None, *, limit: int | None = None, language: str = "en"
+        self,
+        source: Location,
+        name: str | None = None,
+        *,
+        limit: int | None = None,
+        language: str = "en",
+        dry_run: bool = False,
     ) -> Source:
         """Add a vector table: a GloVe or word2vec file, `glove`, `numberbatch`, or a model's input embeddings."""
         from lexigraph.api import sources
 
-        return sources.ingest_vectors(self._storage, source, name, limit, language)
+        return sources.ingest_vectors(None if dry_run else self._storage, source, name, limit, language)
+
+    def fetch(
+        self, words: str | Sequence[str], *, contact: str | None = None, refresh: bool = False, add: bool = True
+    ) -> list[Fetched]:
+        """Look words up on Wikipedia and Wiktionary, and `add` their definitions as the source `wikimedia`.
+
+        `contact` is your e-mail or web address, else LEXIGRAPH_CONTACT. Answers are cached unless you `refresh` them.
+        """
+        from lexigraph.api.fetching import fetch
+
+        return fetch(self._storage, [words] if isinstance(words, str) else words, contact, refresh, add)
 
     def link(self, *, min_overlap: float = 0.1, max_edges: int = 10) -> Source:
         """Compute OVERLAPS edges from all definitions, as the source `overlaps`."""
@@ -128,12 +161,48 @@ class Workspace:
 
         return status(self._storage)
 
-    def neighbors(self, word: str, relation: str | None = None, top: int = 10) -> list[lookup.Neighbor]:
+    def spelling(self, word: str) -> str:
+        """The graph's spelling of a word. Like each method that takes a word, it raises `UnknownWord` for none."""
+        return self._storage.read(lambda now: lookup.find_word(now.graph, word))
+
+    def suggest(self, text: str, top: int = 10) -> list[str]:
+        """Words of the graph that begin with `text`, or else are spelled like it."""
+        require_at_least(1, top=top)
+        return self._storage.read(lambda now: lookup.suggest(now.graph, text, top))
+
+    def neighbors(
+        self,
+        word: str,
+        relation: str | None = None,
+        top: int = 10,
+        *,
+        sources: Sequence[str] | None = None,
+        min_weight: float | None = None,
+    ) -> list[Neighbor]:
         """The word's `top` strongest neighbours under each relation, or under one such as `PMI` or `hypernym`."""
         require_at_least(1, top=top)
+        only = EdgeFilter(sources=sources, least_weight=min_weight)
         return self._storage.read(
-            lambda now: lookup.neighbors(now.graph, lookup.find_word(now.graph, word), relation, top)
+            lambda now: neighbors.neighbors(now.graph, lookup.find_word(now.graph, word), relation, top, only)
         )
+
+    def path_between(
+        self, first: str, second: str, *, sources: Sequence[str] | None = None, min_weight: float | None = None
+    ) -> list[Neighbor]:
+        """A chain of up to six links from one word to the other, or an empty list. It follows the strongest links."""
+        from lexigraph.store.paths import find_path
+
+        only = EdgeFilter(sources=sources, least_weight=min_weight)
+        return self._storage.read(
+            lambda now: find_path(
+                now.graph, lookup.find_word(now.graph, first), lookup.find_word(now.graph, second), only
+            )
+        )
+
+    def examples(self, word: str, top: int = 5) -> list[Example]:
+        """Sentences of the corpora's train splits that have the word."""
+        require_at_least(1, top=top)
+        return self._storage.read(lambda now: now.catalog.examples(word, top))
 
     def definitions(self, word: str) -> list[lookup.Definition]:
         return self._storage.read(lambda now: lookup.definitions(now.graph, lookup.find_word(now.graph, word)))
@@ -176,6 +245,12 @@ class Workspace:
         from lexigraph.api.subgraphs import subgraph
 
         return self._storage.read(lambda now: subgraph(now, around, hops, relations, sources, min_weight, top, vectors))
+
+    def subgraph_of(self, links: Sequence[Neighbor]) -> Subgraph:
+        """The stored nodes and edges behind links that `neighbors` or `path_between` gave."""
+        from lexigraph.api.subgraphs import subgraph_of
+
+        return self._storage.read(lambda now: subgraph_of(now, links))
 
     def sentences(self, corpus: str, split: str = "train") -> list[str]:
         """A corpus's `train`, `dev` or `test` sentences."""
@@ -291,16 +366,17 @@ class Workspace:
     def _model(
         self, kind: str, name: str | None, load: Callable[[Snapshot, str], Any], source: str | None = None
     ) -> Any:
-        """The last model of each kind stays loaded until the workspace changes."""
+        """The last model of each kind stays loaded. An imputer reads today's graph, so any write reloads it."""
         from lexigraph.api import runs
 
         def read(now: Snapshot) -> tuple[object, Any]:
             run = runs.pick_run(now, kind, name, source)
-            key = (now.folder("runs", run.name), now.state.revision)
+            key = (now.folder("runs", run.name), now.state.revision if kind == "kg2vec" else None)
             if kind in self._models and self._models[kind][0] == key:
                 return self._models[kind]
             runs.warn_if_stale(now, run)
             return key, load(now, run.name)
 
-        self._models[kind] = loaded = self._storage.read(read)
+        with self._loading:
+            self._models[kind] = loaded = self._storage.read(read)
         return loaded[1]

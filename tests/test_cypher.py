@@ -1,19 +1,16 @@
 """A user's Cypher, on each engine."""
 
-import re
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexigraph import InputError
+from lexigraph import InputError, cookbook
 from lexigraph.store import guard
 from lexigraph.store.engine import Query
 from lexigraph.store.neo4j.user_query import run_user_query
 from tests.samples import TRIPLES, contents, write, write_glossary, write_wordnet
 
-COOKBOOK = re.findall(r"```cypher\n(.*?)```", (Path(__file__).parents[1] / "docs/cookbook.md").read_text(), re.DOTALL)
+COOKBOOK = [recipe.query for recipe in cookbook()]
 
 
 def test_the_cookbook_gives_the_same_rows_on_both_engines(embedded, on_neo4j, populate, tmp_path):

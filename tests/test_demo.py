@@ -16,6 +16,15 @@ def test_a_second_start_builds_nothing(demo):
     assert demo.status() == before and len(before.runs) == 2
 
 
+def test_a_description_is_answered_from_the_glosses(demo):
+    predictions = {p.word: p for p in demo.mgbert().fill("A [MASK] is a young dog.").predictions}
+    assert (predictions["puppy"].evidence[0].relation, predictions["puppy"].evidence[0].word) == (
+        "gloss",
+        "a young dog",
+    )
+    assert predictions["puppy"].probability > 10 * predictions["puppy"].base_probability
+
+
 def test_the_demo_answers(demo, cli):
     filled = cli("fill", "She drank a cup of [MASK].", "--json", "--workspace", demo.path)
     assert {"coffee", "tea"} & {prediction["word"] for prediction in json.loads(filled.out)["predictions"]}

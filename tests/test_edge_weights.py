@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lexigraph.ingest.statistics import count_corpus
 from scipy import sparse
 
 from lexigraph.core import pairs
 from lexigraph.core.jaccard import JaccardIndex
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.ingest.overlaps import link_definitions
-from lexigraph.ingest.statistics import count_corpus
 from lexigraph.models.mgbert.graphs import knowledge_matrix
 
 WORDS = ["cat", "dog", "sun", "moon", "red", "tree", "fish", "bird"]

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from lexigraph import InputError, write_word2vec
 from lexigraph.ingest.corpus import hold_out_dev, read_corpus
 from lexigraph.ingest.definitions import read_definitions
+from lexigraph.ingest.graphs.wordnet import read_synsets
 from lexigraph.ingest.pairs import read_pairs
 from lexigraph.ingest.sentences import LONGEST_SENTENCE, split_sentences
 from lexigraph.ingest.triples import read_triples
 from lexigraph.ingest.vectors import read_model_vectors, read_vectors
-from lexigraph.ingest.wordnet import read_synsets
 from tests.samples import TINY_BERT, write, write_wordnet
 
 
@@ -59,7 +59,7 @@ def test_wordnet_synsets(tmp_path):
 
 def test_wn18_offsets_take_the_reading_that_wordnet_has(tmp_path, monkeypatch):
     folder = write_wordnet(tmp_path / "wordnet")
-    monkeypatch.setattr("lexigraph.ingest.wn18.require_wordnet", lambda: folder)
+    monkeypatch.setattr("lexigraph.ingest.graphs.wn18.require_wordnet", lambda: folder)
     write(tmp_path / "wn18/train.txt", "00000100\t_hypernym\t00000400\n")
     write(tmp_path / "wn18/test.txt", "00000100\t_hypernym\t00000300\n")
     knowledge = read_triples(tmp_path / "wn18", "test")
@@ -71,7 +71,7 @@ def test_wn18_offsets_take_the_reading_that_wordnet_has(tmp_path, monkeypatch):
 
 
 def test_wn18_without_wordnet_uses_its_own_definitions(tmp_path, monkeypatch):
-    monkeypatch.setattr("lexigraph.ingest.wn18.installed_wordnet", lambda: None)
+    monkeypatch.setattr("lexigraph.ingest.graphs.wn18.installed_wordnet", lambda: None)
     write(tmp_path / "x-definitions.txt", "00000001\t__sea_lion_NN_1\ta seal  \n00000002\t__animal_NN_1\ta being\n")
     write(tmp_path / "x-train.txt", "00000001\t_hypernym\t00000002\n")
     assert read_triples(tmp_path, "test").graph().keys("Word").to_pylist() == ["animal", "sea lion"]

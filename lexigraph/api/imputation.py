@@ -5,10 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from lexigraph.api import runs
+from lexigraph.core.disk import scratch_folder
 from lexigraph.core.errors import InputError
 from lexigraph.core.graph import Graph
 from lexigraph.core.vectors import VectorTable
 from lexigraph.ingest.corpus import read_corpus
+from lexigraph.ingest.files import existing
 from lexigraph.models.kg2vec.imputer import Imputer
 from lexigraph.models.kg2vec.lexicon import EDGE_TYPES, Lexicon
 from lexigraph.models.kg2vec.settings import KG2VecSettings
@@ -32,7 +34,7 @@ def train(storage: Storage, vectors: str | None, settings: KG2VecSettings) -> st
     name, table, graph, inputs = storage.read(export)
     if len(graph.edges["DEFINED_AS"]) and not len(graph.edges["OVERLAPS"]):
         log.warning("The graph has no OVERLAPS edges. Run `lexigraph link` before training to use them.")
-    with runs.draft_folder() as draft:
+    with scratch_folder() as draft:
         report = train_model(Lexicon(graph), table, settings, draft)
         recorded = asdict(settings) | {"vectors": name, "exclude": len(settings.exclude)}
         return runs.record(storage, KIND, draft, recorded, inputs, report)
@@ -61,7 +63,7 @@ def corpus_text(storage: Storage, corpus: str | Path) -> list[str]:
         return sentences
     if not Path(corpus).expanduser().exists():
         raise InputError(f"`{corpus}` is neither a corpus source nor a path. See `lexigraph status`.")
-    splits = read_corpus([Path(corpus).expanduser()])
+    splits = read_corpus([existing(corpus)])
     return [sentence for document in splits["train"] + splits["dev"] for sentence in document]
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lexigraph.api import runs
+from lexigraph.core.disk import scratch_folder
 from lexigraph.core.errors import InputError, require_at_least, require_choice
 from lexigraph.core.graph import Graph
 from lexigraph.core.pieces import Pieces
@@ -43,7 +44,7 @@ def train(storage: Storage, corpus: str | None, options: dict[str, Any]) -> str:
     graph, (sentences, dev, _), inputs = storage.read(lambda now: _export(now, source))
     identity = repr((replace(settings, checkpoint_seconds=0), inputs.sources, inputs.edits, graph.counts()))
     checkpoints = storage.path / "checkpoints" / hashlib.sha256(identity.encode()).hexdigest()[:16]
-    with runs.draft_folder() as draft:
+    with scratch_folder() as draft:
         report = train_model(graph, sentences, dev, pieces, settings, draft, checkpoints)
         name = runs.record(storage, KIND, draft, asdict(settings) | {"corpus": source.name}, inputs, report)
     shutil.rmtree(checkpoints, ignore_errors=True)

@@ -2,9 +2,7 @@
 
 import logging
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +10,6 @@ from time import monotonic
 from typing import Any
 
 from lexigraph.api.status import why_stale
-from lexigraph.core.disk import writing_to
 from lexigraph.core.errors import InputError
 from lexigraph.models.report import Report
 from lexigraph.store.records import Run, Source
@@ -65,13 +62,6 @@ def pick_run(now: Snapshot, kind: str, name: str | None, trained_on: str | None 
 def warn_if_stale(now: Snapshot, run: Run) -> None:
     if reason := why_stale(run, now.catalog.sources(), now.state.edits):
         log.warning("The run `%s` is stale: %s since it was trained.", run.name, reason)
-
-
-@contextmanager
-def draft_folder() -> Iterator[Path]:
-    """Where a model is trained, outside the workspace, so that other writers are not held up."""
-    with writing_to(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory(prefix="lexigraph-") as folder:
-        yield Path(folder)
 
 
 def record(storage: Storage, kind: str, draft: Path, settings: dict[str, Any], inputs: Inputs, report: Report) -> str:

@@ -2,101 +2,125 @@
 
 import hashlib
 import logging
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
 
+from lexigraph.api.locations import Location, is_model, origin, resolve, resolve_corpus, source_name
 from lexigraph.api.status import definition_sources
+from lexigraph.core.disk import scratch_folder
 from lexigraph.core.errors import InputError, require_at_least
 from lexigraph.core.graph import Graph
 from lexigraph.core.pieces import Pieces
 from lexigraph.core.progress import stage
 from lexigraph.core.vectors import VectorTable
-from lexigraph.ingest import corpus, datasets, definitions, nltk_data, triples, vectors, wordnet
-from lexigraph.ingest.files import empty, existing, stem
-from lexigraph.ingest.knowledge import Knowledge
+from lexigraph.ingest import corpus, vectors
+from lexigraph.ingest.definitions import read_definitions
+from lexigraph.ingest.files import empty
+from lexigraph.ingest.splits import spool
+from lexigraph.ingest.tally import Tally
+from lexigraph.ingest.triples import read_triples
 from lexigraph.store.export.pull import Selection, pull
 from lexigraph.store.records import Source
-from lexigraph.store.storage import Snapshot, Storage
+from lexigraph.store.storage import Snapshot, Storage, Write
 from lexigraph.store.vectors import save_vectors
 
 log = logging.getLogger(__name__)
 
-Location = str | Path
 LINK = "overlaps"
-LONGEST_NAME = 200
 
 
-def ingest_triples(storage: Storage, location: Location, name: str | None) -> Source:
+@dataclass(frozen=True)
+class CorpusOptions:
+    dev: Location | None
+    test: Location | None
+    window: int
+    base: str
+    max_edges: int | None
+    text_column: str | None
+    scheduler: str | None
+
+
+def ingest_triples(storage: Storage | None, location: Location, name: str | None, language: str) -> Source:
+    """Here and below, no `storage` means a dry run."""
+    path, default = resolve(location, "wn18", "wordnet")
+    name = source_name(name, default)
     with stage("Reading triples"):
-        if folder := _wordnet(location):
-            knowledge = wordnet.read_wordnet(folder, _name(name, "wordnet"))
-        else:
-            path, default = _resolve(location, "wn18")
-            knowledge = triples.read_triples(path, _name(name, default))
-    return _put_knowledge(storage, knowledge, "triples", location)
+        graph, tally = read_triples(path, name, language).finish()
+    return _put(storage, Source(name, "triples", origin(location), graph.counts(), tally.details()), graph)
 
 
 def ingest_definitions(
-    storage: Storage, location: Location, name: str | None, word_column: str | None, text_column: str | None
+    storage: Storage | None, location: Location, name: str | None, columns: tuple[str | None, str | None], language: str
 ) -> Source:
+    path, default = resolve(location, "wiktionary", "wordnet")
+    name = source_name(name, "wordnet-glosses" if default == "wordnet" else default)
     with stage("Reading definitions"):
-        if folder := _wordnet(location):
-            knowledge = wordnet.read_glosses(folder, _name(name, "wordnet-glosses"))
-        else:
-            path, default = _resolve(location)
-            knowledge = definitions.read_definitions(path, _name(name, default), word_column, text_column)
-    return _put_knowledge(storage, knowledge, "definitions", location)
+        graph, tally = read_definitions(path, name, *columns, language).finish()
+    return _put(storage, Source(name, "definitions", origin(location), graph.counts(), tally.details()), graph)
 
 
 def ingest_corpus(
-    storage: Storage,
-    locations: Sequence[Location],
-    name: str | None,
-    held_out: dict[str, Location | None],
-    window: int,
-    base: str,
-    max_edges: int | None,
-    text_column: str | None,
+    storage: Storage | None, locations: Sequence[Location], name: str | None, options: CorpusOptions
 ) -> Source:
-    from lexigraph.ingest.statistics import count_corpus
+    require_at_least(2, window=options.window)
+    require_at_least(1, max_edges=options.max_edges)
+    files, default = resolve_corpus(locations)
+    given = {split: resolve_corpus([at])[0] for split, at in (("dev", options.dev), ("test", options.test)) if at}
+    name, tally = source_name(name, default), Tally()
 
-    require_at_least(2, window=window)
-    require_at_least(1, max_edges=max_edges)
-    with stage("Reading the corpus"):
-        splits, default = _read_corpus(locations, text_column)
-        for split, location in held_out.items():
-            if location is not None:
-                splits[split] = [d for ds in corpus.read_corpus([existing(location)], text_column).values() for d in ds]
-    if not splits["dev"]:
-        splits["train"], splits["dev"] = corpus.hold_out_dev(splits["train"])
-    if not splits["train"]:
-        raise empty(Path(locations[0]), "training text")
-    name, pieces = _name(name, default), Pieces(base)
-    counted = count_corpus(splits["train"], pieces, name, window, max_edges)
-    counts = {f"{split} sentences": sum(map(len, documents)) for split, documents in splits.items() if documents}
-    counts |= {"documents": len(splits["train"]), "tokens": counted.tokens} | counted.graph.counts()
-    details = {"base": pieces.name, "vocabulary": pieces.fingerprint, "window": window}
-    details |= {"caps": counted.caps, "tfidf_over": counted.tfidf_over}
-    source = Source(name, "corpus", _origin(*locations), counts, details)
-    return _put(storage, source, counted.graph, corpus.sentence_table(splits))
+    def documents() -> Iterator[tuple[str, corpus.Document]]:
+        """A file that is given as dev or test is never train, even if the corpus's folder has it."""
+        held_out = {file.resolve() for found in given.values() for file in found if isinstance(file, Path)}
+        for split, document in corpus.corpus_documents(files, options.text_column, tally, held_out):
+            if split in given:
+                tally.kept -= 1
+                tally.skip(f"replaced by --{split}")
+            else:
+                yield split, document
+        for split, found in given.items():
+            yield from ((split, d) for _, d in corpus.corpus_documents(found, options.text_column, tally))
+
+    with scratch_folder() as folder:
+        with stage("Reading the corpus"):
+            text = spool(documents(), folder)
+        if "train sentences" not in text.counts:
+            raise empty(files[0], "training text")
+        source = Source(name, "corpus", origin(*locations), text.counts, tally.details())
+        if storage is None:
+            return source
+        from lexigraph.ingest.counting.edges import count_corpus
+        from lexigraph.ingest.counting.scheduling import scheduler_at
+
+        with scheduler_at(options.scheduler) as scheduler:
+            pieces = Pieces(options.base)
+            counted = count_corpus(text, pieces, name, options.window, options.max_edges, scheduler, folder)
+        source.counts.update({"tokens": counted.tokens} | counted.graph.counts())
+        source.details.update(base=pieces.name, vocabulary=pieces.fingerprint, window=options.window)
+        source.details.update(caps=counted.caps, tfidf_over=counted.tfidf_over)
+        return _put(storage, source, counted.graph, text.sentences)
 
 
-def ingest_vectors(storage: Storage, location: Location, name: str | None, limit: int | None, language: str) -> Source:
+def ingest_vectors(
+    storage: Storage | None, location: Location, name: str | None, limit: int | None, language: str
+) -> Source:
     require_at_least(1, limit=limit)
-    skipped = Counter[str]()
-    if _is_model(location):
+    if is_model(location):
         table, default = vectors.read_model_vectors(str(location), limit), Path(location).name
+        tally = Tally({"a model's input embeddings": None}, len(table))
     else:
-        path, default = _resolve(location, "glove", "numberbatch")
-        table, skipped = vectors.read_vectors(path, limit, language)
+        path, default = resolve(location, "glove", "numberbatch")
+        table, tally = vectors.read_vectors(path, limit, language)
+    tally.sample = [
+        {"word": word, "vector": " ".join(f"{value:.3g}" for value in row[:4]) + " …" * (table.width > 4)}
+        for word, row in zip(table.words[:5], table.matrix, strict=False)
+    ]
     counts = {"vectors": len(table), "dimensions": table.width}
-    source = Source(_name(name, default), "vectors", _origin(location), counts, {"skipped": dict(skipped)})
-    return _put(storage, source, table=table)
+    return _put(
+        storage, Source(source_name(name, default), "vectors", origin(location), counts, tally.details()), table=table
+    )
 
 
 def link(storage: Storage, least_overlap: float, max_edges: int) -> Source:
@@ -129,23 +153,15 @@ def remove(storage: Storage, name: str) -> None:
             write.put_graph(Graph.from_keys({}))
 
 
-def _put_knowledge(storage: Storage, knowledge: Knowledge, kind: str, location: Location) -> Source:
-    if not knowledge:
-        raise empty(Path(location), kind)
-    graph = knowledge.graph()
-    source = Source(knowledge.source, kind, _origin(location), graph.counts(), {"skipped": dict(knowledge.skipped)})
-    return _put(storage, source, graph)
-
-
 def _put(
-    storage: Storage,
+    storage: Storage | None,
     source: Source,
     graph: Graph | None = None,
     sentences: pa.Table | None = None,
     table: VectorTable | None = None,
 ) -> Source:
-    tables = [*(graph.nodes | graph.edges).values()] if graph else []
-    source = replace(source, fingerprint=_fingerprint([*tables, sentences], table))
+    if storage is None:
+        return source
     with storage.writing(f"ingest {source.name}", replaces=source.name) as write:
         old = write.before.catalog.sources().get(source.name)
         if old and old.kind != source.kind:
@@ -154,75 +170,36 @@ def _put(
             )
         if old and old.origin != source.origin:
             log.warning("Replacing `%s`, which came from %s.", old.name, old.origin)
-        if graph is not None:
-            write.put_graph(graph)
-        if sentences is not None:
-            write.changes.sentences[source.name] = sentences
-        if table is not None:
-            save_vectors(table, write.new_folder("vectors", source.name))
-        write.changes.sources.append(source)
+        return put_in(write, source, graph, sentences, table)
+
+
+def put_in(
+    write: Write,
+    source: Source,
+    graph: Graph | None,
+    sentences: pa.Table | None = None,
+    table: VectorTable | None = None,
+) -> Source:
+    """The sample of what was read is for previews, and is not kept."""
+    tables = [*(graph.nodes | graph.edges).values()] if graph else []
+    details = {key: value for key, value in source.details.items() if key != "sample"}
+    source = replace(source, details=details, fingerprint=_fingerprint([*tables, sentences], table))
+    if graph is not None:
+        write.put_graph(graph)
+    if sentences is not None:
+        write.changes.sentences[source.name] = sentences
+    if table is not None:
+        save_vectors(table, write.new_folder("vectors", source.name))
+    write.changes.sources.append(source)
     return source
 
 
 def _fingerprint(tables: Iterable[pa.Table | None], vector_table: VectorTable | None) -> str:
     digest = hashlib.sha256()
     for table in filter(None, tables):
-        for batch in table.combine_chunks().to_batches():
-            digest.update(batch.serialize())
+        for batch in table.to_batches(100_000):
+            digest.update(pa.concat_batches([batch]).serialize())
     if vector_table is not None:
         digest.update("\n".join(vector_table.words).encode())
         digest.update(vector_table.matrix.data)
     return digest.hexdigest()[:16]
-
-
-def _read_corpus(locations: Sequence[Location], text_column: str | None) -> tuple[corpus.Splits, str]:
-    if not locations:
-        raise InputError("No corpus was given. Give a file, a folder, or one of cola, sst2, brown and wordnet.")
-    if len(locations) == 1 and _is_named(locations[0], "brown"):
-        return {"train": list(nltk_data.brown_documents()), "dev": []}, "brown"
-    if len(locations) == 1 and (folder := _wordnet(locations[0])):
-        examples = dict.fromkeys(example for synset in wordnet.read_synsets(folder) for example in synset.examples)
-        return {"train": [[example] for example in examples], "dev": []}, "wordnet-examples"
-    resolved = [_resolve(location, "cola", "sst2") for location in locations]
-    return corpus.read_corpus([path for path, _ in resolved], text_column), resolved[0][1]
-
-
-def _is_named(location: Location, *names: str) -> bool:
-    """A file of the same name wins over a named set."""
-    return isinstance(location, str) and location.lower() in names and not Path(location).exists()
-
-
-def _wordnet(location: Location) -> wordnet.Folder | None:
-    """The WordNet database that a location names, if it does."""
-    if _is_named(location, "wordnet"):
-        return wordnet.require_wordnet()
-    return Path(location).expanduser() if Path(location, "data.noun").expanduser().exists() else None
-
-
-def _resolve(location: Location, *names: str) -> tuple[Path, str]:
-    """The path to read, and the source's default name. A file called `train` is named after its folder."""
-    if _is_named(location, *names):
-        return datasets.download(str(location).lower()), str(location).lower()
-    path = existing(location)
-    return path, stem(path.resolve().parent) if stem(path).lower() == "train" else stem(path)
-
-
-def _is_model(location: Location) -> bool:
-    path = Path(location).expanduser()
-    if path.exists() or isinstance(location, Path):
-        return (path / "config.json").exists()
-    is_file_name = re.search(r"\.(txt|vec|bin|gz|bz2|xz|zip|w2v|tsv|csv)$", location, re.IGNORECASE)
-    return bool(re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", location)) and not (
-        is_file_name or _is_named(location, *datasets.DATASETS)
-    )
-
-
-def _name(given: str | None, default: str) -> str:
-    name = default if given is None else given.strip()
-    if not name or len(name) > LONGEST_NAME or not name.isprintable():
-        raise InputError(f"{name[:40]!r} cannot name a source. Give `--name` 1 to {LONGEST_NAME} printable characters.")
-    return name
-
-
-def _origin(*locations: Location) -> str:
-    return ", ".join(map(str, locations[:3])) + (f" and {len(locations) - 3} more" if locations[3:] else "")

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from lexigraph.api.runs import pick_source
 from lexigraph.core.errors import require_at_least, require_choice
 from lexigraph.core.schema import EDGES
-from lexigraph.store.export.pull import Selection, in_order, pull, pull_around
+from lexigraph.store.engine import in_order
+from lexigraph.store.export.pull import Selection, pull, pull_around, with_nodes
 from lexigraph.store.export.subgraph import Subgraph
-from lexigraph.store.lookup import concept_relations, find_word
+from lexigraph.store.lookup import find_word
+from lexigraph.store.neighbors import Neighbor, edges_behind
 from lexigraph.store.storage import Snapshot
 from lexigraph.store.vectors import load_vectors
 
@@ -39,6 +41,11 @@ def subgraph(
     return Subgraph(graph.nodes, {name: in_order(edges) for name, edges in graph.edges.items()}, features)
 
 
+def subgraph_of(now: Snapshot, links: Sequence[Neighbor]) -> Subgraph:
+    graph = with_nodes(now.graph, edges_behind(now.graph, links), [])
+    return Subgraph(graph.nodes, graph.edges)
+
+
 def _listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
@@ -48,7 +55,7 @@ def _edge_types(now: Snapshot, relations: list[str]) -> tuple[tuple[str, ...], l
     types = {relation.upper() for relation in relations} & EDGES.keys()
     narrow = [relation for relation in relations if relation.upper() not in EDGES]
     if narrow:
-        known = [*EDGES, *concept_relations(now.graph)]
+        known = [*EDGES, *sorted(now.graph.edges(EDGES["RELATED"])["relation"].unique().drop_null().to_pylist())]
         for relation in narrow:
             require_choice("relation", relation, known)
     chosen = types | {"NAMES", "RELATED"} if narrow else types or EDGES.keys()

@@ -7,13 +7,14 @@ import sys
 import typer
 
 import lexigraph
-from lexigraph.cli import evaluate, fill, graph, impute, ingest, neo4j, serve, train, transfer
+from lexigraph.cli import evaluate, fetch, fill, graph, impute, ingest, neo4j, serve, train, transfer
 from lexigraph.cli.options import WorkspaceOption
 from lexigraph.cli.progress import ProgressBars
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(serve.app)
 app.add_typer(ingest.app, name="ingest", no_args_is_help=True)
+app.add_typer(fetch.app)
 app.add_typer(graph.app)
 app.add_typer(train.app, name="train", no_args_is_help=True)
 app.add_typer(impute.app)

@@ -62,7 +62,7 @@ def neighbors(
         found = ws.neighbors(word, relation, top)
     if not found:
         output.warn(f"`{word}` has no neighbours" + (f" under `{relation}`." if relation else "."))
-    output.print_json(found) if as_json else output.print_table(map(asdict, found))
+    output.print_json(found) if as_json else output.print_table(asdict(n) | {"of": None, "via": None} for n in found)
 
 
 @app.command()

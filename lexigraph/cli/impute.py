@@ -11,7 +11,7 @@ from typer import Argument, Option, Typer
 
 import lexigraph
 from lexigraph.cli import output
-from lexigraph.cli.options import Json, Refine, RunOption, VectorsOption, WorkspaceOption
+from lexigraph.cli.options import Contact, Json, Refine, RunOption, VectorsOption, WorkspaceOption
 
 app = Typer()
 
@@ -28,6 +28,8 @@ def impute(
     min_count: Annotated[int, Option(help="With --missing, the fewest times that a word must occur.")] = 1,
     definition: Annotated[str | None, Option(help="What the word means.")] = None,
     example: Annotated[list[str] | None, Option(help="A sentence that has the word. Repeat for more.")] = None,
+    fetch: Annotated[bool, Option("--fetch", help="First fetch unknown words from Wikimedia.")] = False,
+    contact: Contact = None,
     out: Annotated[Path | None, Option(help="Write the vectors as a word2vec file: binary if named .bin.")] = None,
     binary: Annotated[bool | None, Option("--binary/--text", help="The format of --out, whatever its name.")] = None,
     whole_table: Annotated[bool, Option("--whole-table", help="Write the table's own rows to --out too.")] = False,
@@ -52,6 +54,9 @@ def impute(
     with lexigraph.Workspace(workspace) as ws:
         model = ws.kg2vec(run, vectors)
         lacking = ws.missing_words(missing, min_count=min_count, run=model.name) if missing else []
+        if fetch and (unknown := model.lacks([*asked, *(found.word for found in lacking)])):
+            ws.fetch(unknown, contact=contact)
+            model = ws.kg2vec(model.name)
     requests = [lexigraph.Request(text, definition, tuple(example or ())) for text in asked]
     requests += [lexigraph.Request(found.word, examples=found.examples) for found in lacking]
     counts = {found.word: {"count": found.count} for found in lacking}

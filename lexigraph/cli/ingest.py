@@ -12,24 +12,28 @@ from lexigraph.cli.options import Json, WorkspaceOption, given
 app = Typer(help="Add a source. Ingesting a name again replaces that source.")
 
 Name = Annotated[str | None, Option(help="The source's name. Default: from its path.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Only show how the files are read.")]
+Language = Annotated[str, Option(help="The language to keep, from a source that has several.")]
 TextColumn = Annotated[str | None, Option(help="The column or JSON field that has the text.")]
 
 
 @app.command()
 def triples(
-    path: Annotated[str, Argument(help="A file or folder of triples, wn18, or wordnet.")],
+    path: Annotated[str, Argument(help="A table, OBO, RDF, ConceptNet or OpenKE file or folder, wn18, or wordnet.")],
     name: Name = None,
+    language: Language = "en",
+    dry_run: DryRun = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
     """Add a knowledge graph."""
     with lexigraph.Workspace(workspace) as ws:
-        show(ws.ingest_triples(path, name), as_json)
+        show(ws.ingest_triples(path, name, language=language, dry_run=dry_run), as_json)
 
 
 @app.command()
 def corpus(
-    paths: Annotated[list[str], Argument(help="Files or folders, or cola, sst2, brown or wordnet.")],
+    paths: Annotated[list[str], Argument(help="Files, folders, globs, NLTK corpora, or cola, sst2, brown or wordnet.")],
     name: Name = None,
     dev: Annotated[Path | None, Option(help="Dev text. Default: a tenth of the corpus is held out.")] = None,
     test: Annotated[Path | None, Option(help="Test text, kept only for scoring.")] = None,
@@ -37,27 +41,32 @@ def corpus(
     base: Annotated[str | None, Option(help="The model whose word pieces are counted. Default: BERT's.")] = None,
     max_edges: Annotated[int | None, Option(help="Keep only each word's strongest edges.")] = None,
     text_column: TextColumn = None,
+    scheduler: Annotated[str | None, Option(help="Count on the Dask cluster at this address.")] = None,
+    dry_run: DryRun = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
     """Add a corpus, with PMI, TFIDF, NEXT and OCCURS_WITH edges from its train split."""
     options = given(dev=dev, test=test, window=window, base=base, max_edges=max_edges, text_column=text_column)
     with lexigraph.Workspace(workspace) as ws:
-        show(ws.ingest_corpus(paths, name, **options), as_json)
+        show(ws.ingest_corpus(paths, name, scheduler=scheduler, dry_run=dry_run, **options), as_json)
 
 
 @app.command()
 def definitions(
-    path: Annotated[str, Argument(help="A JSON Lines, CSV or TSV file, or wordnet.")],
+    path: Annotated[str, Argument(help="A glossary, a wiki dump or extract, wiktionary, or wordnet.")],
     name: Name = None,
     word_column: Annotated[str | None, Option(help="The column or JSON field that has the words.")] = None,
     text_column: TextColumn = None,
+    language: Language = "en",
+    dry_run: DryRun = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
     """Add a dictionary or glossary."""
+    options = given(word_column=word_column, text_column=text_column, language=language, dry_run=dry_run)
     with lexigraph.Workspace(workspace) as ws:
-        show(ws.ingest_definitions(path, name, word_column=word_column, text_column=text_column), as_json)
+        show(ws.ingest_definitions(path, name, **options), as_json)
 
 
 @app.command()
@@ -65,13 +74,14 @@ def vectors(
     path: Annotated[str, Argument(help="A GloVe or word2vec file, glove, numberbatch, or a Hub model.")],
     name: Name = None,
     limit: Annotated[int | None, Option(help="Read only the first rows.")] = None,
-    language: Annotated[str, Option(help="The language to keep from multilingual Numberbatch.")] = "en",
+    language: Language = "en",
+    dry_run: DryRun = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
     """Add a table of word vectors."""
     with lexigraph.Workspace(workspace) as ws:
-        show(ws.ingest_vectors(path, name, limit=limit, language=language), as_json)
+        show(ws.ingest_vectors(path, name, limit=limit, language=language, dry_run=dry_run), as_json)
 
 
 def show(source: "lexigraph.Source", as_json: bool) -> None:
@@ -81,10 +91,15 @@ def show(source: "lexigraph.Source", as_json: bool) -> None:
     output.say(f"{source.name}: {output.counts(source.counts)}")
     for line in remarks(source):
         output.say(line)
+    if "sample" in source.details:
+        output.print_table(source.details["sample"])
+        output.say("This was a dry run, so nothing was stored.")
 
 
 def remarks(source: "lexigraph.Source") -> list[str]:
-    found = [f"{name} keeps each word's {cap} strongest edges." for name, cap in source.details.get("caps", {}).items()]
-    if skipped := source.details.get("skipped"):
-        found.append(f"Skipped: {output.counts(skipped)}.")
-    return found
+    details, found = source.details, []
+    if "read" in details:
+        found.append(f"Read {details['read']:,} entries as {details['format']}, and kept {details['kept']:,}.")
+    if details.get("skipped"):
+        found.append(f"Skipped: {output.counts(details['skipped'])}.")
+    return found + [f"{name} keeps each word's {cap} strongest edges." for name, cap in details.get("caps", {}).items()]

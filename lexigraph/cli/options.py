@@ -19,6 +19,7 @@ Refine = Annotated[
 ]
 VectorsOption = Annotated[str | None, Option(help="Use the newest run for this vector table.")]
 RunOption = Annotated[str | None, Option("--run", help="The run to use. Default: the newest.")]
+Contact = Annotated[str | None, Option(help="Your e-mail or web address, for Wikimedia. Default: LEXIGRAPH_CONTACT.")]
 
 
 def given(**options: Any) -> dict[str, Any]:

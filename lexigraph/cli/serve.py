@@ -1,8 +1,8 @@
 """Commands that open the app."""
 
+import json
 import os
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option, Typer
@@ -42,20 +42,16 @@ def serve(
     address: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Port = None,
     browser: Annotated[bool, Option(help="Open a browser, where there is a desktop.")] = True,
+    writes: Annotated[
+        bool | None,
+        Option("--allow-writes/--read-only", help="Whether visitors may ingest and train. Default: on loopback only."),
+    ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Open the app."""
-    lexigraph.import_extra("streamlit", "ui")
+    lexigraph.import_extra("streamlit_cytoscape", "ui")
     desktop = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    flags = given(**{"server.port": port}) | {
-        "server.address": address,
-        "server.headless": not (browser and desktop),
-        "server.showEmailPrompt": False,
-        "server.fileWatcherType": "none",
-        "browser.gatherUsageStats": False,
-        "client.toolbarMode": "viewer",
-    }
-    script = Path(lexigraph.__file__).parent / "ui" / "app.py"
-    command = [sys.executable, "-m", "streamlit", "run", str(script), *(f"--{k}={v}" for k, v in flags.items())]
+    options = {"address": address, "port": port, "browser": bool(browser and desktop), "writes": writes}
+    os.environ["LEXIGRAPH_WORKSPACE"] = str(lexigraph.Workspace(workspace).path)
     sys.stdout.flush()
-    os.execve(sys.executable, command, os.environ | {"LEXIGRAPH_WORKSPACE": str(lexigraph.Workspace(workspace).path)})
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "lexigraph.ui.server", json.dumps(options)])

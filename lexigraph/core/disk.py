@@ -33,6 +33,13 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(path)
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """For work outside the workspace, so that other writers are not held up."""
+    with writing_to(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory(prefix="lexigraph-") as folder:
+        yield Path(folder)
+
+
 def sync(path: Path) -> None:
     """Flush a file, or a folder's files, and the folder that lists it: a commit must not outlive what it names."""
     for item in [*(path.rglob("*") if path.is_dir() else []), path, path.parent]:

@@ -13,8 +13,16 @@ class InputError(LexigraphError):
     """A file, name, option or query cannot be used."""
 
 
+class UnknownWord(InputError):
+    """The graph lacks a word."""
+
+
 class StoreError(LexigraphError):
     """The workspace or its database cannot be read or written."""
+
+
+class NetworkError(LexigraphError):
+    """A download or a live look-up failed."""
 
 
 class ModelError(LexigraphError):
@@ -26,9 +34,12 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except (ImportError, OSError) as error:
-        raise LexigraphError(
-            f"`{module}` cannot be imported ({error}). Run `pip install '.[{extra}]'` in Lexigraph's folder."
-        ) from error
+        raise LexigraphError(f"`{module}` cannot be imported ({error}). Run {install_command(extra)}.") from error
+
+
+def install_command(extra: str) -> str:
+    """With Lexigraph installed, from wherever, pip adds only the extra's packages."""
+    return f"`pip install 'lexigraph[{extra}]'`"
 
 
 def require_choice(what: str, value: str, choices: Collection[str]) -> None:

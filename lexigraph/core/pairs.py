@@ -1,7 +1,7 @@
 """Weighted pairs of rows, computed a block of rows at a time so that memory follows the edges that are kept."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -13,10 +13,14 @@ from lexigraph.core.progress import stage
 
 MOST_UNCAPPED_PAIRS = 5_000_000
 BLOCK_ROWS = 128
+AS_IS, COSINE, PMI = range(3)
 
 Block = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""Rows, columns and values."""
+Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""A CSR matrix's pointers, columns and values."""
 Kernel = Callable[[int, int, int], Block]
-"""`kernel(first, last, keep)` gives (row, column, value): each row's `keep` strongest, or for 0 the upper triangle."""
+"""`kernel(first, last, keep)` gives each row's `keep` strongest pairs."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,24 @@ class Pairs:
         return upper + upper.T
 
 
+@dataclass(frozen=True)
+class Scoring:
+    """How a pair's value v ranks it. A pair counts if its score is positive and both of its ends are `usable`.
+
+    AS_IS is v. COSINE is v / (scale[i]·scale[j]). PMI is log(v·total / (scale[i]·scale[j]))·√v.
+    """
+
+    kind: int
+    usable: np.ndarray
+    scale: np.ndarray
+    total: float = 1.0
+
+    def strongest(self, rows: sparse.csr_array, first: int, keep: int) -> tuple[Block, int]:
+        """Each row's `keep` best pairs, or all for 0, with their values. Also how many pairs count."""
+        *block, count = _select(compressed(rows), first, keep, self.kind, self.usable, self.scale, float(self.total))
+        return tuple(block), count
+
+
 def run_blocks(kernel: Kernel, rows: int, keep: int, description: str, block: int = BLOCK_ROWS) -> Iterator[Block]:
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
@@ -44,28 +66,12 @@ def run_blocks(kernel: Kernel, rows: int, keep: int, description: str, block: in
         pool.shutdown(cancel_futures=True)
 
 
-def join_blocks(blocks: list[Block]) -> Block:
+def join_blocks(blocks: Sequence[Block]) -> Block:
     start, end, value = (np.concatenate(column) for column in zip(*blocks, strict=True))
     return start, end, value
 
 
-def symmetric_pairs(kernel: Kernel, rows: int, description: str, cap: int | None, default_cap: int) -> Pairs:
-    """Every pair, unless a cap is given or there are too many: then the pairs among either end's strongest."""
-    if cap is None:
-        blocks, total = [], 0
-        for block in run_blocks(kernel, rows, 0, description):
-            blocks.append(block)
-            total += len(block[0])
-            if total > MOST_UNCAPPED_PAIRS:
-                break
-        else:
-            return Pairs(*join_blocks(blocks), None)
-        blocks.clear()
-        cap = default_cap
-    return undirected(join_blocks(list(run_blocks(kernel, rows, cap, description))), rows, cap)
-
-
-def undirected(block: Block, rows: int, cap: int) -> Pairs:
+def undirected(block: Block, rows: int, cap: int | None) -> Pairs:
     start, end, value = block
     low, high = np.minimum(start, end), np.maximum(start, end)
     _, first = np.unique(low.astype(np.int64) * rows + high, return_index=True)
@@ -77,48 +83,80 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ matrix)
 
 
-def row_cosines(matrix: sparse.csr_array, description: str, cap: int | None, default_cap: int) -> Pairs:
-    """The dot products of a matrix's rows, after each is scaled to unit length."""
-    unit = unit_rows(matrix.astype(np.float64))
-    rows, columns = compressed(unit), compressed(unit.T.tocsr())
-    return symmetric_pairs(
-        lambda first, last, keep: _products(rows, columns, first, last, keep),
-        matrix.shape[0],
-        description,
-        cap,
-        default_cap,
-    )
+def row_cosines(matrix: sparse.csr_array, description: str, cap: int) -> Pairs:
+    """The cosines of all pairs of rows, or of each row's `cap` strongest if there are too many."""
+    unit, size = unit_rows(matrix.astype(np.float64)), matrix.shape[0]
+    rows, columns, counts = compressed(unit), compressed(unit.T.tocsr()), []
+    scoring = Scoring(AS_IS, np.ones(size, bool), np.ones(size))
+
+    def kernel(first: int, last: int, keep: int) -> Block:
+        block, count = scoring.strongest(products(rows, columns, first, last, upper=not keep), first, keep)
+        counts.append(count)
+        return block
+
+    capped = undirected(join_blocks(list(run_blocks(kernel, size, cap, description))), size, cap)
+    if sum(counts) > 2 * MOST_UNCAPPED_PAIRS:
+        return capped
+    return Pairs(*join_blocks(list(run_blocks(kernel, size, 0, description))), None)
 
 
-def compressed(matrix: sparse.csr_array) -> Block:
+def compressed(matrix: sparse.csr_array) -> Rows:
     """A CSR matrix's arrays in the one set of types that the kernels are compiled for."""
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data.astype(np.float64)
+    return np.asarray(matrix.indptr, np.int64), np.asarray(matrix.indices, np.int32), np.asarray(matrix.data, float)
+
+
+def as_matrix(rows: Rows, width: int) -> sparse.csr_array:
+    return sparse.csr_array((rows[2], rows[1], rows[0].astype(np.int32)), shape=(len(rows[0]) - 1, width))
+
+
+def products(rows: Rows, columns: Rows, first: int, last: int, upper: bool = False) -> sparse.csr_array:
+    """The dot products of rows `first` to `last` with each other row, or each later one. `columns` is the transpose."""
+    return as_matrix(_products(rows, columns, first, last, upper), len(rows[0]) - 1)
 
 
 @njit(cache=True, nogil=True)
-def _products(rows: Block, columns: Block, first: int, last: int, keep: int) -> Block:
+def _products(rows: Rows, columns: Rows, first: int, last: int, upper: bool) -> Rows:
     pointers, indices, data = rows
     column_pointers, column_rows, column_data = columns
     size = len(pointers) - 1
-    sums, touched = np.zeros(size), np.empty(size, np.int32)
-    start, end, value = allocate((last - first) * (min(keep, size) if keep else size))
-    n = 0
+    sums, ends = np.zeros(size), np.zeros(last - first + 1, np.int64)
+    found, values, n = np.empty((last - first) * size + 1, np.int32), np.empty((last - first) * size), 0
     for row in range(first, last):
-        found = 0
         for at in range(pointers[row], pointers[row + 1]):
             for other_at in range(column_pointers[indices[at]], column_pointers[indices[at] + 1]):
                 other = column_rows[other_at]
-                if other > row or (keep and other < row):
-                    if sums[other] == 0:
-                        touched[found] = other
-                        found += 1
-                    sums[other] += data[at] * column_data[other_at]
-        for other in strongest(touched[:found], sums, keep):
-            start[n], end[n], value[n] = row, other, sums[other]
+                wanted = other > row if upper else other != row
+                found[n] = other
+                n += wanted & (sums[other] == 0)
+                sums[other] += data[at] * column_data[other_at] * wanted
+        for slot in range(ends[row - first], n):
+            values[slot], sums[found[slot]] = sums[found[slot]], 0
+        ends[row - first + 1] = n
+    return ends, found[:n], values[:n]
+
+
+@njit(cache=True, nogil=True)
+def _select(
+    rows: Rows, first: int, keep: int, kind: int, usable: np.ndarray, scale: np.ndarray, total: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    pointers, columns, data = rows
+    scores, values, counting = np.empty(len(usable)), np.empty(len(usable)), np.empty(len(usable), np.int32)
+    start, end, value = allocate(min(len(data), keep * len(pointers)) if keep else len(data))
+    n = count = 0
+    for row in range(first, first + len(pointers) - 1):
+        found = 0
+        for at in range(pointers[row - first], pointers[row - first + 1] * usable[row]):
+            other = columns[at]
+            score = data[at] if kind == AS_IS else data[at] * total / (scale[row] * scale[other])
+            if usable[other] and score > (1 if kind == PMI else 0):
+                scores[other] = np.log(score) * np.sqrt(data[at]) if kind == PMI and keep else score
+                values[other], counting[found] = data[at], other
+                found += 1
+        count += found
+        for other in strongest(counting[:found], scores, keep):
+            start[n], end[n], value[n] = row, other, values[other]
             n += 1
-        for other in touched[:found]:
-            sums[other] = 0
-    return start[:n].copy(), end[:n].copy(), value[:n].copy()
+    return start[:n].copy(), end[:n].copy(), value[:n].copy(), count
 
 
 @njit(cache=True, nogil=True)

@@ -21,6 +21,11 @@ MASK = re.compile(r"\[mask\]|<mask>|_{3,}", re.IGNORECASE)
 _ENCODE_BATCH = 10_000
 
 
+def spaced(texts: Sequence[str]) -> list[str]:
+    """The leading space gives a first word the same pieces as any other under byte-level BPE."""
+    return [" " + text.strip() if text.strip() else "" for text in texts]
+
+
 class Pieces:
     """A tokenizer. Whatever its own marks, the graph calls a word's first piece `word` and a later one `##ing`."""
 
@@ -76,10 +81,13 @@ class Pieces:
         """Equal for models that share a vocabulary."""
         return hashlib.sha256(json.dumps(self.names).encode()).hexdigest()[:16]
 
+    @property
+    def json(self) -> str:
+        """The tokenizer as the `tokenizers` library saves it."""
+        return self._backend.to_str()
+
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        # The leading space gives a first word the same pieces as any other under byte-level BPE.
-        spaced = [" " + text.strip() if text.strip() else "" for text in texts]
-        return [encoding.ids for encoding in self._backend.encode_batch_fast(spaced, add_special_tokens=False)]
+        return [encoding.ids for encoding in self._backend.encode_batch_fast(spaced(texts), add_special_tokens=False)]
 
     def encode_answers(self, words: Sequence[str]) -> list[list[int]]:
         """The pieces that would fill a gap with each word."""

@@ -10,6 +10,7 @@ Advance = Callable[[int], None]
 Reporter = Callable[[str, int | None], AbstractContextManager[Advance]]
 
 _reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
+_loss_reporter: ContextVar[Callable[[list[float]], None] | None] = ContextVar("loss reporter", default=None)
 
 
 @contextmanager
@@ -20,6 +21,22 @@ def report_progress(reporter: Reporter) -> Iterator[None]:
         yield
     finally:
         _reporter.reset(token)
+
+
+@contextmanager
+def report_losses(reporter: Callable[[list[float]], None]) -> Iterator[None]:
+    """Inside the block, call `reporter` with the training losses so far whenever there is a new one."""
+    token = _loss_reporter.set(reporter)
+    try:
+        yield
+    finally:
+        _loss_reporter.reset(token)
+
+
+def add_loss(losses: list[float], loss: float) -> None:
+    losses.append(loss)
+    if reporter := _loss_reporter.get():
+        reporter(losses)
 
 
 def stage(description: str, total: int | None = None) -> AbstractContextManager[Advance]:

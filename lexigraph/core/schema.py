@@ -33,6 +33,7 @@ WORD = NodeType("Word", "text")
 CONCEPT = NodeType("Concept", "id", ("name", "gloss"))
 DEFINITION = NodeType("Definition", "id", ("text", "source", "url"))
 
+SENTENCE_COLUMNS = {"split": "string", "document": "int64", "text": "string"}
 NODES = {node.label: node for node in (WORD, CONCEPT, DEFINITION)}
 EDGES = {
     edge.name: edge

@@ -1,130 +1,153 @@
-"""Corpora: documents of sentences, in a train, a dev and maybe a test split."""
+"""Reading corpora as a stream of documents, each a list of sentences."""
 
-import re
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from lexigraph.core.errors import InputError
-from lexigraph.ingest.files import column_name, empty, files_in, json_objects, lines, malformed, stem, suffix
+from lexigraph.ingest import nltk_data
+from lexigraph.ingest.files import File, files_in, is_about, lines, malformed, stem, suffix
+from lexigraph.ingest.graphs.wordnet import read_synsets
+from lexigraph.ingest.records import RECORDS, column_name, records
 from lexigraph.ingest.sentences import split_sentences
-from lexigraph.ingest.tables import Table, open_table
+from lexigraph.ingest.sheets import WORKBOOKS
+from lexigraph.ingest.tables import Table, open_tables
+from lexigraph.ingest.tally import Tally
 
 Document = list[str]
-Splits = dict[str, list[Document]]
 
-TEXTS = ("sentence", "text", "abstract", "body", "content", "document", "review", "comment", "message")
-TABLES, JSON_LINES, PLAIN = (".tsv", ".csv"), (".jsonl", ".ndjson"), (".txt", ".text", ".md", "")
-DEV_SHARE, MOST_DEV_SENTENCES, FEWEST_TO_SPLIT = 0.1, 5_000, 20
+TEXTS = ("sentence", "text", "abstract", "body", "content", "document", "review", "comment", "message", "summary")
+TABLES, PLAIN = (".tsv", ".csv", *WORKBOOKS), (".txt", ".text", ".md", "")
+LONGEST_FILE_DOCUMENT = 2_000_000
 _SPLITS = {"train": "train", "dev": "dev", "valid": "dev", "validation": "dev", "test": "test"}
-_ABOUT = re.compile(r"readme|licen[sc]e|copying", re.IGNORECASE)
 
 
-def read_corpus(paths: Sequence[Path], text_column: str | None = None) -> Splits:
-    """Read files and folders. Files named train, dev and test, in a folder or given together, are those splits.
+def corpus_documents(
+    paths: Sequence[File], text_column: str | None, tally: Tally, without: Collection[Path] = ()
+) -> Iterator[tuple[str, Document]]:
+    """Each document with its split. Files named train, dev and test, in a folder or given together, are those splits.
 
     A document is a line of a text file that is named itself, a whole text file found in a folder, or a row.
     """
-    splits: Splits = {"train": [], "dev": [], "test": []}
-    given_together = any(path.is_file() and stem(path).lower() == "train" for path in paths)
-    for path in paths:
-        files = _corpus_files(path) if path.is_dir() else [path]
-        named = [file for file in files if file.parent == path and stem(file).lower() in _SPLITS]
-        laid_out = any(stem(file).lower() == "train" for file in named)
-        found = 0
-        for file in named if laid_out else files:
-            split = _SPLITS.get(stem(file).lower(), "train") if laid_out or given_together else "train"
-            documents = [d for d in _documents(file, text_column, path.is_dir() and not laid_out) if d]
-            splits[split] += documents
-            found += len(documents)
-        if not found:
-            raise empty(path, "text")
+    together = any(path.is_file() and _split_of(path) == "train" for path in paths)
+    kept_earlier = tally.kept
+    for path in _except(paths, without):
+        before = tally.kept
+        for split, document in (
+            _in_folder(path, text_column, tally, without) if path.is_dir() else _in_file(path, text_column, tally)
+        ):
+            if document:
+                tally.keep(document=" ".join(document[:5]))
+                yield split if together or path.is_dir() else "train", document
+            else:
+                tally.skip("without text")
+        if tally.kept == before and len(paths) > 1:
+            tally.skip("empty file")
+    if tally.kept == kept_earlier:
+        raise tally.nothing(paths[0], "text")
+
+
+def read_corpus(paths: Sequence[File], text_column: str | None = None) -> dict[str, list[Document]]:
+    """A corpus that is small enough to hold, by split."""
+    splits: dict[str, list[Document]] = {"train": [], "dev": [], "test": []}
+    for split, document in corpus_documents(paths, text_column, Tally()):
+        splits[split].append(document)
     return splits
 
 
-def hold_out_dev(documents: list[Document]) -> tuple[list[Document], list[Document]]:
-    """Split into train and dev by a hash of the text, so that copies fall on the same side.
-
-    Whole documents are held out if there are enough, else sentences. A tiny corpus is all train.
-    """
-    total = sum(map(len, documents))
-    if total < FEWEST_TO_SPLIT:
-        return documents, []
-    share = min(DEV_SHARE, MOST_DEV_SENTENCES / total)
-    if len(documents) >= FEWEST_TO_SPLIT:
-        held = _lowest_hashes((" ".join(document) for document in documents), share)
-        train = [document for document, out in zip(documents, held, strict=True) if not out]
-        return train, [document for document, out in zip(documents, held, strict=True) if out]
-    sentences = [sentence for document in documents for sentence in document]
-    dev = dict.fromkeys(s for s, out in zip(sentences, _lowest_hashes(sentences, share), strict=True) if out)
-    train = [[sentence for sentence in document if sentence not in dev] for document in documents]
-    return [document for document in train if document], [[sentence] for sentence in dev]
+def _split_of(path: File) -> str | None:
+    """`train-00000-of-00002` is how the Hugging Face Hub names a part of a split."""
+    name, _, part = stem(path).lower().partition("-")
+    return _SPLITS.get(name) if not part or "-of-" in part else None
 
 
-def sentence_table(splits: Splits) -> pa.Table:
-    rows = [
-        (split, number, sentence)
-        for split, documents in splits.items()
-        for number, document in enumerate(documents)
-        for sentence in document
+def _except(files: Iterable[File], without: Collection[Path]) -> list[File]:
+    return [file for file in files if not (without and isinstance(file, Path) and file.resolve() in without)]
+
+
+def _in_folder(
+    folder: File, text_column: str | None, tally: Tally, without: Collection[Path]
+) -> Iterator[tuple[str, Document]]:
+    if (folder / "data.noun").exists():
+        tally.reading("WordNet's examples")
+        examples = dict.fromkeys(example for synset in read_synsets(folder) for example in synset.examples)
+        yield from (("train", [example]) for example in examples)
+        return
+    if texts := nltk_data.brown_files(folder):
+        tally.reading("Brown")
+        yield from (("train", list(nltk_data.untagged(text))) for text in texts)
+        return
+    files, readable = (
+        [file for file in _except(files_in(folder), without) if not is_about(file)],
+        (*TABLES, *RECORDS, *PLAIN),
+    )
+    usable = [file for file in files if suffix(file) in readable]
+    tally.skip("file of another type", len(files) - len(usable))
+    if not usable:
+        raise InputError(f"`{folder}` holds no .txt, .md, .tsv, .csv, .xlsx, .jsonl or .parquet file. Check the path.")
+    named = [
+        file for file in _except(files_in(folder, deep=False), without) if _split_of(file) and suffix(file) in readable
     ]
-    return pa.table(dict(zip(("split", "document", "text"), map(list, zip(*rows, strict=True)), strict=True)))
-
-
-def _lowest_hashes(texts: Iterable[str], share: float) -> np.ndarray:
-    hashes = np.array([zlib.crc32(text.lower().encode()) for text in texts])
-    return hashes < np.sort(hashes)[max(1, int(share * len(hashes)))]
-
-
-def _corpus_files(folder: Path) -> list[Path]:
-    readable = TABLES + JSON_LINES + PLAIN
-    files = [file for file in files_in(folder) if suffix(file) in readable and not _ABOUT.fullmatch(stem(file))]
-    if not files:
-        raise InputError(f"`{folder}` holds no .txt, .md, .tsv, .csv or .jsonl file. Check the path.")
-    return files
-
-
-def _documents(path: Path, text_column: str | None, whole_file: bool) -> Iterator[Document]:
-    names = (column_name(text_column),) if text_column else TEXTS
-    texts: Iterable[str]
-    if suffix(path) in JSON_LINES:
-        texts = _json_texts(path, names)
-    elif suffix(path) in TABLES or text_column:
-        texts = _table_texts(path, names)
+    if any(_split_of(file) == "train" for file in named):
+        tally.skip("file beside the splits", len(usable) - len(named))
+        yield from (found for file in named for found in _in_file(file, text_column, tally))
     else:
-        texts = (line for _, line in lines(path))
-        texts = ["\n".join(texts)] if whole_file else texts
-    return map(split_sentences, texts)
+        yield from (("train", found) for file in usable for _, found in _in_file(file, text_column, tally, whole=True))
 
 
-def _json_texts(path: Path, names: tuple[str, ...]) -> Iterator[str]:
-    for number, record in json_objects(path):
+def _in_file(path: File, text_column: str | None, tally: Tally, whole: bool = False) -> Iterator[tuple[str, Document]]:
+    names, split = (column_name(text_column),) if text_column else TEXTS, _split_of(path) or "train"
+    texts: Iterable[str]
+    if suffix(path) in RECORDS:
+        tally.reading(RECORDS[suffix(path)])
+        texts = _record_texts(path, names)
+    elif suffix(path) in (*TABLES, ".xls", ".ods") or (text_column and not whole):
+        texts = _table_texts(path, names, tally)
+    elif suffix(path) in (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".html", ".htm", ".xml"):
+        raise InputError(f"`{path}` is a formatted document, not plain text. Save its text as a .txt file.")
+    else:
+        tally.reading("text")
+        texts = _joined(path) if whole else (line for _, line in lines(path) if line.strip())
+    return ((split, split_sentences(text)) for text in texts)
+
+
+def _joined(path: File) -> Iterator[str]:
+    """A file's text, as several documents if it is very long."""
+    parts, size = list[str](), 0
+    for _, line in lines(path):
+        if size > LONGEST_FILE_DOCUMENT:
+            yield "\n".join(parts)
+            parts, size = [], 0
+        parts.append(line)
+        size += len(line) + 1
+    yield "\n".join(parts)
+
+
+def _record_texts(path: File, names: tuple[str, ...]) -> Iterator[str]:
+    for number, record in records(path):
         name = next((name for name in names if name in record), None)
         if name is None:
-            found = ", ".join(record)
+            found = ", ".join(list(record)[:12])
             raise InputError(f"`{path}`, line {number}, has no text (found: {found}). Name it with `--text-column`.")
         if not isinstance(record[name], str | None):
             raise malformed(path, number, f"`{name}` is not text")
         yield record[name] or ""
 
 
-def _table_texts(path: Path, names: tuple[str, ...]) -> Iterator[str]:
-    # Commas in a .tsv file without tabs are the text's own.
-    table = open_table(path, names)
-    if table and not table.header and suffix(path) == ".tsv" and table.separator != "\t":
-        table = open_table(path, names, separators="\t") if _wordiest(table) is None else table
-    if table is None:
-        return
-    column = table.column(names) if table.header or names != TEXTS else _wordiest(table)
-    if column is None:
-        raise table.lacks("text", "--text-column")
-    rows = table.rows()
-    if not table.header and _has_unknown_header(table, column):
-        next(rows)
-    yield from (cells[column] for _, cells in rows)
+def _table_texts(path: File, names: tuple[str, ...], tally: Tally) -> Iterator[str]:
+    tables = open_tables(path, names, tally)
+    if suffix(path) == ".tsv" and any(not table.header and _wordiest(table) is None for table in tables):
+        tables = open_tables(path, names, tally, separators="\t")  # Commas in a file without tabs are the text's own.
+    for table in tables:
+        column = table.column(names) if table.header or names != TEXTS else _wordiest(table)
+        if column is None:
+            raise table.lacks("text", "--text-column")
+        rows = table.rows(tally)
+        if not table.header and _has_unknown_header(table, column):
+            next(rows)
+            tally.skip("header row")
+        yield from (cells[column] for _, cells in rows)
 
 
 def _wordiest(table: Table) -> int | None:

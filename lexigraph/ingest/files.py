@@ -1,67 +1,171 @@
-"""Opening users' files, with errors that name the file."""
+"""Finding and opening users' files: plain, compressed or in a zip, within limits, with errors that name the file."""
 
-import json
+import glob
+import io
 import lzma
-import re
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePath
 from typing import IO, Any
 
-import smart_open
+from smart_open.compression import compression_wrapper
 
 from lexigraph.core.errors import InputError
 
+File = Path | zipfile.Path
+
 COMPRESSED = (".gz", ".bz2", ".xz")
+LONGEST_LINE = 64 << 20
+FREELY_UNPACKED, MOST_EXPANSION = 256 << 20, 200
+"""Past that many bytes, a file may be that many times its packed size. Real text is under 30 times."""
+MOST_ZIP_MEMBERS = 200_000
+_UNREADABLE = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 
-def existing(path: str | Path) -> Path:
+def existing(path: str | Path) -> File:
+    """A file or folder. A zip stands for the one file in it, else for its folder."""
     path = Path(path).expanduser()
     if not path.exists():
         raise InputError(f"`{path}` does not exist. Check the path.")
+    if suffix(path) in (".tar", ".tgz", ".7z", ".rar", ".zst"):
+        raise InputError(f"`{path}` is an archive that Lexigraph does not open. Unpack it, and give the result.")
+    if path.is_dir():
+        return path
+    if path.suffix.lower() != ".zip":
+        return _probed(path)
+    with _reading(path):
+        found = zipfile.Path(checked_zip(path, path))
+    while found.is_dir() and len(inside := [item for item in found.iterdir() if not _is_hidden(item)]) == 1:
+        found = inside[0]
+    return found
+
+
+def matching(pattern: str | Path) -> list[File]:
+    """The path itself if it exists, else what it matches as a glob, where `**` is any depth of folders."""
+    path = Path(pattern).expanduser()
+    found = [] if path.exists() else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
+    return [existing(match) for match in found if Path(match).is_file()] or [existing(path)]
+
+
+def suffix(path: File) -> str:
+    """The file's type, under any compression: `.jsonl` for `Words.JSONL.gz`."""
+    name = PurePath(path.name.lower())
+    return PurePath(name.stem).suffix if name.suffix in COMPRESSED else name.suffix
+
+
+def stem(path: File) -> str:
+    name = PurePath(path.resolve().name if isinstance(path, Path) and path.is_dir() else path.name)
+    if path.is_dir():
+        return name.name.removesuffix(".zip")
+    return PurePath(name.stem).stem if name.suffix.lower() in COMPRESSED else name.stem
+
+
+def files_in(folder: File, deep: bool = True) -> list[File]:
+    """The files in a folder, and in those under it if `deep`, in a fixed order, without hidden ones."""
+    if isinstance(folder, Path):
+        with _reading(folder):
+            names = [p.relative_to(folder) for p in folder.glob("**/*" if deep else "*") if p.is_file()]
+    else:
+        members = (name.removeprefix(folder.at) for name in folder.root.namelist() if name.startswith(folder.at))
+        names = [Path(name) for name in members if name and not name.endswith("/") and (deep or "/" not in name)]
+    return [folder / str(name) for name in sorted(names) if not any(_is_hidden(Path(part)) for part in name.parts)]
+
+
+def is_about(path: File) -> bool:
+    """Whether a file describes its folder's data, rather than being part of it."""
+    return stem(path).lower() in ("readme", "license", "licence", "copying", "citation") or path.name == "cats.txt"
+
+
+def _is_hidden(path: File) -> bool:
+    return path.name.startswith((".", "__MACOSX", "~$"))
+
+
+def checked_zip(file: Path | IO[bytes], path: File) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(file)
+    members = archive.infolist()
+    if len(members) > MOST_ZIP_MEMBERS:
+        raise InputError(f"`{path}` holds over {MOST_ZIP_MEMBERS:,} files. Unpack it, and give the folder.")
+    if any(member.flag_bits & 1 for member in members):
+        raise InputError(f"`{path}` needs a password. Unpack it, and give the result.")
+    _require_sane(path, sum(member.file_size for member in members), sum(m.compress_size for m in members))
+    return archive
+
+
+def _require_sane(path: File, unpacked: int, packed: int) -> None:
+    if unpacked > max(FREELY_UNPACKED, MOST_EXPANSION * packed):
+        raise InputError(
+            f"`{path}` unpacks to over {MOST_EXPANSION} times its size, which real data does not. "
+            "If you trust it, unpack it yourself."
+        )
+
+
+def _probed(path: Path) -> Path:
+    """Unpack the start of a compressed file without parsing it, so that a bomb is refused in seconds."""
+    if path.suffix.lower() in COMPRESSED:
+        with _reading(path), path.open("rb") as raw:
+            unpacking = _Unpacking(path, raw)
+            while raw.tell() <= FREELY_UNPACKED // MOST_EXPANSION and unpacking.read(1 << 20):
+                pass
     return path
 
 
-def suffix(path: Path) -> str:
-    """The file's type, under any compression: `.jsonl` for `Words.JSONL.gz`."""
-    name = Path(path.name.lower())
-    return Path(name.stem).suffix if name.suffix in COMPRESSED else name.suffix
+class _Unpacking(io.RawIOBase):
+    def __init__(self, path: File, raw: IO[bytes]) -> None:
+        self._path, self._raw, self._given = path, raw, 0
+        self._file = compression_wrapper(raw, "rb", PurePath(path.name).suffix.lower())
 
+    def readable(self) -> bool:
+        return True
 
-def stem(path: Path) -> str:
-    name = Path(path.resolve().name)
-    if path.is_dir():
-        return name.name
-    return Path(name.stem).stem if name.suffix.lower() in COMPRESSED else name.stem
+    def tell(self) -> int:
+        return self._given
 
-
-def files_in(folder: Path) -> list[Path]:
-    """The files under a folder, in a fixed order, without hidden ones."""
-    found = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(
-        p for p in found if not any(part.startswith((".", "__MACOSX")) for part in p.relative_to(folder).parts)
-    )
+    def readinto(self, buffer: Any) -> int:
+        count = self._file.readinto(buffer)
+        self._given += count
+        _require_sane(self._path, self._given, self._raw.tell())
+        return count
 
 
 @contextmanager
-def opened(path: Path, mode: str = "r") -> Iterator[IO[Any]]:
-    """Open a file, compressed or not, as UTF-8 text or as bytes."""
-    compression = path.suffix.lower() if path.suffix.lower() in COMPRESSED else "disable"
-    encoding = None if "b" in mode else "utf-8-sig"
+def _reading(path: File) -> Iterator[None]:
     try:
-        with smart_open.open(path, mode, encoding=encoding, compression=compression) as file:
-            yield file
+        yield
     except UnicodeDecodeError as error:
         raise InputError(f"`{path}` is not UTF-8 text. Save it as UTF-8.") from error
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except _UNREADABLE as error:
         raise InputError(f"Cannot read `{path}`: {getattr(error, 'strerror', None) or error}.") from error
 
 
-def lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Each line's number and text, without its line end."""
+@contextmanager
+def opened(path: File) -> Iterator[IO[bytes]]:
+    """A file's bytes, unpacked."""
+    with _reading(path), path.open("rb") as raw:
+        packed = PurePath(path.name).suffix.lower() in COMPRESSED
+        yield io.BufferedReader(_Unpacking(path, raw), 1 << 18) if packed else raw
+
+
+def head(path: File) -> str:
+    """The start of a file's text, to tell its format by."""
     with opened(path) as file:
-        for number, line in enumerate(file, 1):
+        return file.read(4096).decode("utf-8-sig", "replace").lstrip()
+
+
+def numbered(path: File, file: IO[Any]) -> Iterator[tuple[int, Any]]:
+    """Each line of an open file, text or bytes, with its number."""
+    for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), file.read(0)), 1):
+        if len(line) == LONGEST_LINE:
+            raise InputError(f"`{path}`, line {number}, has over {LONGEST_LINE:,} characters. Break it into lines.")
+        yield number, line
+
+
+def lines(path: File) -> Iterator[tuple[int, str]]:
+    """Each line's number and text, without its line end."""
+    with opened(path) as file, io.TextIOWrapper(file, "utf-8-sig") as text:
+        for number, line in numbered(path, text):
             if "\0" in line:
                 raise InputError(f"`{path}` is not UTF-8 text (line {number} has a NUL byte). Save it as UTF-8.")
             yield number, line.rstrip("\n")
@@ -75,29 +179,9 @@ def read_lines(path: str | Path) -> list[str]:
     return found
 
 
-def json_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The objects of a JSON Lines file, with their keys as column names."""
-    for number, line in lines(path):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-            if "\\ud" in line or "\\uD" in line:
-                json.dumps(record, ensure_ascii=False).encode()  # Half a surrogate pair is not text.
-        except (ValueError, RecursionError) as error:
-            raise malformed(path, number, f"not valid JSON ({getattr(error, 'msg', error)})") from error
-        if not isinstance(record, dict):
-            raise malformed(path, number, "expected one JSON object a line")
-        yield number, {column_name(key): value for key, value in record.items()}
-
-
-def column_name(cell: str) -> str:
-    return cell if cell.isalnum() and cell.islower() else re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
-
-
-def malformed(path: Path, line: int, problem: str) -> InputError:
+def malformed(path: File, line: int, problem: str) -> InputError:
     return InputError(f"`{path}`, line {line}: {problem}. Fix or remove that line.")
 
 
-def empty(path: Path, what: str) -> InputError:
+def empty(path: File, what: str) -> InputError:
     return InputError(f"`{path}` is empty: it holds no {what}. Check that it is the right file.")

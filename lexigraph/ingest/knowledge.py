@@ -11,68 +11,122 @@ import pyarrow as pa
 from lexigraph.core.errors import InputError
 from lexigraph.core.graph import Graph, edge_table
 from lexigraph.core.words import tidy
+from lexigraph.ingest.tally import Tally
 
 LONGEST_KEY = 1_000
 """Neo4j cannot index a key of more than about 8 kB, and both engines must take the same sources."""
+_DEFINITIONS_A_BATCH = 20_000
 
 
 class Knowledge:
-    """What one source says. Repeats are kept once, and `skipped` counts what was left out, by reason."""
+    """What one source says. Repeats are kept once. `relate`, `define` and `alias` each count an entry in `tally`."""
 
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self.skipped: Counter[str] = Counter()
+    def __init__(self, source: str, language: str = "en") -> None:
+        self.source, self.language, self.tally = source, language.lower(), Tally()
         self._concepts: dict[str, tuple[str | None, str | None]] = {}
         self._names: dict[tuple[str, str], int] = {}
         self._triples: dict[tuple[str, str, str], None] = {}
-        self._definitions: dict[str, tuple[str, str | None]] = {}
         self._defined: dict[tuple[str, str], int] = {}
         self._senses: Counter[str] = Counter()
+        self._meanings: Counter[str] = Counter()
+        self._definitions: list[tuple[str, str, str | None]] = []
+        self._packed: list[pa.Table] = []
 
     def __bool__(self) -> bool:
         return bool(self._triples or self._names or self._defined)
 
+    def speaks(self, language: str | None) -> bool:
+        """Whether text with this language tag is wanted. `en` takes `en-GB` and `eng`, and untagged text."""
+        code = (language or self.language).lower().partition("-")[0]
+        return code == self.language.partition("-")[0] or (code, self.language) == ("eng", "en")
+
     def concept(self, key: str, names: Iterable[tuple[str, int]], gloss: str | None = None) -> None:
         """Add a concept. Each name comes with the rank of this sense among that word's senses, from 0."""
         words = [(tidy(word), rank) for word, rank in names if word.strip()]
-        self._concepts[key] = (words[0][0] if words else None, gloss or None)
+        gloss = tidy(gloss or "") or None
+        self._concepts[key] = (words[0][0] if words else None, gloss)
         for word, rank in words:
             self._names.setdefault((word, key), rank)
             if gloss:
-                self.define(word, gloss, rank=rank)
+                self._link(word, self._definition(gloss, None), rank)
+
+    def entity(self, key: str, names: Iterable[str], gloss: str | None = None) -> None:
+        """Add a concept of a source that does not rank senses. A word's first is the one that came first."""
+        words = list(dict.fromkeys(map(tidy, names)))
+        self.concept(key, [(word, self._meanings[word]) for word in words], gloss)
+        self._meanings.update(words)
 
     def relate(self, head: str, relation: str, tail: str) -> None:
         if (head, tail, relation) in self._triples:
-            self.skipped["repeated triple"] += 1
-        self._triples[head, tail, relation] = None
+            self.tally.skip("repeated triple")
+        else:
+            self._triples[head, tail, relation] = None
+            self.tally.keep(head=head, relation=relation, tail=tail)
 
-    def define(self, word: str, text: str, url: str | None = None, rank: int | None = None) -> None:
+    def relate_all(self, triples: Iterable[tuple[str, str, str]]) -> list[str]:
+        """Add triples, and return their entities in the order in which they came."""
+        entities: dict[str, None] = {}
+        for head, relation, tail in triples:
+            self.relate(head, relation, tail)
+            entities[head] = entities[tail] = None
+        return list(entities)
+
+    def define(self, word: str, text: str, url: str | None = None, rank: int | None = None) -> str | None:
+        """Returns the definition's id, for `alias`, unless the word or the text is blank."""
         word, text = tidy(word), tidy(text)
         if not word or not text:
-            self.skipped["no word" if text else "no definition"] += 1
-            return
+            self.tally.skip("without a word" if text else "without a definition")
+            return None
+        key = self._definition(text, url)
+        if self._link(word, key, rank):
+            self.tally.keep(word=word, definition=text)
+        else:
+            self.tally.skip("repeated definition")
+        return key
+
+    def alias(self, word: str, definitions: Iterable[str]) -> None:
+        """Give a word definitions that another has."""
+        if tidy(word) and sum(self._link(tidy(word), key, None) for key in definitions):
+            self.tally.keep()
+        else:
+            self.tally.skip("redirect to no definition")
+
+    def _definition(self, text: str, url: str | None) -> str:
         key = hashlib.blake2b(f"{self.source}\n{url}\n{text}".encode(), digest_size=8).hexdigest()
+        self._definitions.append((key, text, url))
+        if len(self._definitions) == _DEFINITIONS_A_BATCH:
+            self._pack()
+        return key
+
+    def _pack(self) -> None:
+        key, text, url = _columns(self._definitions, 3)
+        self._packed.append(pa.table({"id": key, "text": text, "source": pa.repeat(self.source, len(key)), "url": url}))
+        self._definitions.clear()
+
+    def _link(self, word: str, key: str, rank: int | None) -> bool:
         if (word, key) in self._defined:
-            self.skipped["repeated definition"] += 1
-            return
-        self._definitions[key] = (text, url)
+            return False
         self._defined[word, key] = self._senses[word] if rank is None else rank
         self._senses[word] += 1
+        return True
+
+    def finish(self) -> tuple[Graph, Tally]:
+        """What a caller needs, so that the rest can be freed."""
+        return self.graph(), self.tally
 
     def graph(self) -> Graph:
-        for key in chain(self._concepts, self._senses):
+        for key in chain(self._concepts, self._senses, (word for word, _ in self._names)):
             if len(key) > LONGEST_KEY:
                 raise InputError(
                     f"`{key[:40]}...` has {len(key)} characters, and a word or concept may have {LONGEST_KEY}. "
                     "Check that the columns are the right way round."
                 )
+        self._pack()
         name, gloss = _columns(self._concepts.values(), 2)
-        text, url = _columns(self._definitions.values(), 2)
         head, tail, relation = _columns(self._triples, 3)
-        source = pa.repeat(self.source, len(text))
         nodes = {
             "Concept": pa.table({"id": list(self._concepts), "name": name, "gloss": gloss}),
-            "Definition": pa.table({"id": list(self._definitions), "text": text, "source": source, "url": url}),
+            "Definition": pa.concat_tables(self._packed),
         }
         edges = {"RELATED": edge_table("RELATED", self.source, head, tail, relation=relation)}
         for edge, ranks in (("NAMES", self._names), ("DEFINED_AS", self._defined)):

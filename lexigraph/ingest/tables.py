@@ -1,20 +1,24 @@
-"""Delimited tables as people save them: any common separator, blank rows, a title above the header."""
+"""Tables as people save them: any common separator, blank rows, a title above the header."""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import dropwhile, islice
-from pathlib import Path
+from typing import Self
 
 from lexigraph.core.errors import InputError
-from lexigraph.ingest.files import column_name, lines, malformed, suffix
+from lexigraph.ingest.files import LONGEST_LINE, File, lines, malformed, suffix
+from lexigraph.ingest.records import column_name
+from lexigraph.ingest.sheets import WORKBOOKS, sheet_names, sheet_rows
+from lexigraph.ingest.tally import Tally
 
 SEPARATORS = "\t,;|"
+_FORMATS = {"\t": "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "CSV with bars", " ": "columns with spaces"}
 _SAMPLE_ROWS = 50
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 Row = tuple[int, list[str]]
 
@@ -23,35 +27,71 @@ Row = tuple[int, list[str]]
 class Table:
     """`header` holds normalised column names, or nothing. `sample` is the first rows of data."""
 
-    path: Path
-    separator: str
+    path: File
+    format: str
+    read: Callable[[], Iterator[Row]]
     header: list[str]
     width: int
     first_line: int
     sample: list[list[str]]
 
+    @classmethod
+    def of(cls, path: File, format: str, read: Callable[[], Iterator[Row]], rows: list[Row], at: int | None) -> Self:
+        """`rows` are the first ones, and `at` is the header's place among them."""
+        if at is not None:
+            line, header = rows[at]
+            width, sample = max(len(header), _usual_width(rows[at:])[0]), [cells for _, cells in rows[at + 1 :]]
+            return cls(path, format, read, [column_name(cell) for cell in header], width, line + 1, sample)
+        width = _usual_width(rows)[0]
+        rows = list(dropwhile(lambda row: len(row[1]) == 1 < width, rows))  # A title.
+        return cls(path, format, read, [], width, rows[0][0], [cells for _, cells in rows])
+
     def column(self, names: Sequence[str]) -> int | None:
         """The position of the first of `names` that the header has."""
         return next((self.header.index(name) for name in names if name in self.header), None)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, tally: Tally | None = None) -> Iterator[Row]:
         """Each row's line number and `width` cells."""
-        for number, cells in _rows(self.path, self.separator):
-            if number < self.first_line or (self.header and self._repeats_header(cells)):
+        tally = tally or Tally()
+        tally.reading(self.format)
+        for number, cells in self.read():
+            if number < self.first_line and not (self.header and self._is_header(cells)):
+                tally.skip("title row")
+            elif self.header and self._is_header(cells):
                 continue
-            if len(cells) > self.width:
+            elif len(cells) > self.width:
                 raise malformed(self.path, number, f"{len(cells)} fields, where the table has {self.width}")
-            yield number, cells + [""] * (self.width - len(cells))
+            else:
+                yield number, cells + [""] * (self.width - len(cells))
 
-    def _repeats_header(self, cells: list[str]) -> bool:
+    def _is_header(self, cells: list[str]) -> bool:
         return column_name(cells[0]) == self.header[0] and [column_name(c) for c in cells] == self.header
 
     def lacks(self, what: str, option: str) -> InputError:
-        found = ", ".join(self.header or (cell[:30] for cell in self.sample[0]))
+        found = ", ".join(cell[:30] for cell in (self.header or self.sample[0])[:12])
         return InputError(f"`{self.path}` has no column of {what} (found: {found}). Name it with `{option}`.")
 
 
-def open_table(path: Path, known: Collection[str], needed: int = 1, separators: str = SEPARATORS) -> Table | None:
+def open_tables(
+    path: File, known: Collection[str], tally: Tally, needed: int = 1, separators: str = SEPARATORS
+) -> list[Table]:
+    """A text file's table, or a workbook's sheets: those with the most known column names."""
+    if suffix(path) in (".xls", ".ods", ".numbers"):
+        raise InputError(f"`{path}` is a spreadsheet that Lexigraph does not read. Save it as .xlsx or CSV.")
+    if suffix(path) not in WORKBOOKS:
+        return list(filter(None, [open_table(path, known, needed, separators)]))
+    tables = []
+    for name in sheet_names(path):
+        read = partial(_sheet_rows, path, name)
+        if rows := list(islice(read(), _SAMPLE_ROWS)):
+            tables.append(Table.of(path, "XLSX", read, rows, _header_at(rows, known, needed)))
+    fits = [(min(len(set(table.header) & set(known)), max(needed, 2)), table.width > 1) for table in tables]
+    chosen = [table for table, fit in zip(tables, fits, strict=True) if fit == max(fits)]
+    tally.skip("sheet without the columns", len(tables) - len(chosen))
+    return chosen
+
+
+def open_table(path: File, known: Collection[str], needed: int = 1, separators: str = SEPARATORS) -> Table | None:
     """Work out a table's layout, or None if it has no rows. The header is the first row with `needed` known names."""
     samples = {separator: _sample(path, separator) for separator in separators}
     headers = {separator: _header_at(rows, known, needed) for separator, rows in samples.items()}
@@ -72,13 +112,7 @@ def open_table(path: Path, known: Collection[str], needed: int = 1, separators: 
     rows, at = samples[separator], headers[separator]
     if not rows:
         return None
-    if at is not None:
-        line, header = rows[at]
-        width = max(len(header), _usual_width(rows[at:])[0])
-        return Table(path, separator, [column_name(c) for c in header], width, line + 1, [r for _, r in rows[at + 1 :]])
-    usual_width = _usual_width(rows)[0]
-    rows = list(dropwhile(lambda row: len(row[1]) == 1 < usual_width, rows))  # A title, or OpenKE's row count.
-    return Table(path, separator, [], usual_width, rows[0][0], [cells for _, cells in rows])
+    return Table.of(path, _FORMATS[separator], partial(_rows, path, separator), rows, at)
 
 
 def _header_at(rows: list[Row], known: Collection[str], needed: int) -> int | None:
@@ -98,14 +132,21 @@ def _usual_width(rows: list[Row]) -> tuple[int, float]:
     return width, count / len(rows)
 
 
-def _sample(path: Path, separator: str) -> list[Row]:
-    with closing(_rows(path, separator, strict=False)) as rows:  # type: ignore[type-var]
-        return list(islice(rows, _SAMPLE_ROWS))
+def _sample(path: File, separator: str) -> list[Row]:
+    return list(islice(_rows(path, separator, strict=False), _SAMPLE_ROWS))
 
 
-def _rows(path: Path, separator: str, strict: bool = True) -> Iterator[Row]:
+def _rows(path: File, separator: str, strict: bool = True) -> Iterator[Row]:
+    return _trimmed(_tab_rows(path) if separator == "\t" else _csv_rows(path, separator, strict))
+
+
+def _sheet_rows(path: File, name: str) -> Iterator[Row]:
+    return _trimmed(sheet_rows(path, name))
+
+
+def _trimmed(rows: Iterator[Row]) -> Iterator[Row]:
     """Rows that are not blank, with cells trimmed and empty cells at the end dropped."""
-    for number, cells in _tab_rows(path) if separator == "\t" else _csv_rows(path, separator, strict):
+    for number, cells in rows:
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
@@ -113,7 +154,7 @@ def _rows(path: Path, separator: str, strict: bool = True) -> Iterator[Row]:
             yield number, cells
 
 
-def _tab_rows(path: Path) -> Iterator[Row]:
+def _tab_rows(path: File) -> Iterator[Row]:
     """Tab-separated files hold bare quotes, so a quote counts only when it wraps a whole cell."""
     for number, line in lines(path):
         cells = line.split("\t")
@@ -122,8 +163,8 @@ def _tab_rows(path: Path) -> Iterator[Row]:
         yield number, cells
 
 
-def _csv_rows(path: Path, separator: str, strict: bool) -> Iterator[Row]:
-    csv.field_size_limit(2**31 - 1)
+def _csv_rows(path: File, separator: str, strict: bool) -> Iterator[Row]:
+    csv.field_size_limit(LONGEST_LINE)
     text = (line + "\n" for _, line in lines(path))
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
     number = 1

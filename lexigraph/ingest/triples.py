@@ -1,60 +1,38 @@
-"""Knowledge graphs as tables of head, relation and tail."""
-
-import re
-from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
+"""Knowledge graphs: telling the format, and handing the file to its reader."""
 
 from lexigraph.core.errors import InputError
-from lexigraph.ingest.files import empty, files_in, malformed, stem
+from lexigraph.ingest.files import File, files_in, head, suffix
+from lexigraph.ingest.graphs import conceptnet, obo, openke, rdf, rdf_syntax, table, wordnet
 from lexigraph.ingest.knowledge import Knowledge
-from lexigraph.ingest.tables import SEPARATORS, open_table
-from lexigraph.ingest.wn18 import Triple, is_wn18, resolve_wn18
-
-HEADS = ("head", "subject", "source", "from", "entity1", "h", "s")
-RELATIONS = ("relation", "predicate", "relationship", "rel", "type", "r", "p")
-TAILS = ("tail", "object", "target", "to", "entity2", "t", "o")
-_SPLIT = re.compile(r"(.*[-_.])?(train|valid|dev|test)", re.IGNORECASE)
 
 
-def read_triples(path: Path, source: str) -> Knowledge:
-    """Read a table, or a folder of train, valid and test tables."""
-    files = [file for file in files_in(path) if _SPLIT.fullmatch(stem(file))] if path.is_dir() else [path]
-    if not files:
-        raise InputError(f"`{path}` has no train, valid or test file of triples. Give the path of the file itself.")
-    triples = [triple for file in files for triple in _read_table(file)]
-    if not triples:
-        raise empty(path, "triples")
-    if is_wn18(triples):
-        return resolve_wn18(triples, files[0].parent, source)
-
-    knowledge, senses = Knowledge(source), Counter[str]()
-    for head, relation, tail in triples:
-        knowledge.relate(head, relation.lstrip("_") or relation, tail)
-    for entity in dict.fromkeys(entity for head, _, tail in triples for entity in (head, tail)):
-        word = entity.replace("_", " ")
-        knowledge.concept(entity, [(word, senses[word])])
-        senses[word] += 1
+def read_triples(path: File, source: str, language: str = "en") -> Knowledge:
+    knowledge = Knowledge(source, language)
+    if path.is_dir() and (path / "data.noun").exists():
+        wordnet.read_wordnet(path, knowledge)
+    elif files := openke.split_files(path):
+        table.add_triples(openke.read_openke(files, knowledge.tally), files[0].parent, knowledge)
+    elif path.is_dir():
+        files = table.split_files(path) or files_in(path, deep=False)
+        if len(files) != 1 and not table.split_files(path):
+            raise InputError(f"`{path}` has no train, valid or test file of triples. Give the path of the file itself.")
+        _read_files(files, knowledge)
+    else:
+        _read_files([path], knowledge)
+    if not knowledge:
+        raise knowledge.tally.nothing(path, "triples")
     return knowledge
 
 
-def _read_table(path: Path) -> Iterator[Triple]:
-    known = HEADS + RELATIONS + TAILS
-    table = open_table(path, known, 3)
-    if table and table.width == 1:
-        table = open_table(path, known, 3, SEPARATORS + " ")
-    if table is None:
-        return
-    columns = [table.column(names) for names in (HEADS, RELATIONS, TAILS)] if table.header else [0, 1, 2]
-    head, relation, tail = columns
-    if head is None or relation is None or tail is None or (not table.header and table.width != 3):
-        raise InputError(
-            f"`{path}` is not a table of triples: it has {table.width} column(s). "
-            "Give it three columns, or a header that names head, relation and tail."
+def _read_files(files: list[File], knowledge: Knowledge) -> None:
+    first, start = files[0], head(files[0])
+    if suffix(first) == ".obo" or start.startswith(("format-version:", "[Term]")):
+        obo.read_obo(first, knowledge)
+    elif suffix(first) in rdf_syntax.SUFFIXES:
+        rdf.read_rdf(files, knowledge)
+    elif start.startswith("/a/["):
+        conceptnet.read_conceptnet(files, knowledge)
+    else:
+        table.add_triples(
+            [t for file in files for t in table.read_table(file, knowledge.tally)], first.parent, knowledge
         )
-    for number, cells in table.rows():
-        triple = (cells[head], cells[relation], cells[tail])
-        if all(triple):
-            yield triple
-        elif not cells[0].startswith("#"):
-            raise malformed(path, number, "a triple needs a head, a relation and a tail")

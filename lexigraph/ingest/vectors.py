@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -16,22 +15,30 @@ from lexigraph.core.hub import from_pretrained
 from lexigraph.core.pieces import Pieces
 from lexigraph.core.progress import stage
 from lexigraph.core.vectors import VectorTable
-from lexigraph.ingest.files import empty, malformed, opened
+from lexigraph.ingest.files import LONGEST_LINE, File, empty, files_in, is_about, malformed, numbered, opened
+from lexigraph.ingest.tally import Tally
 
+WIDEST = 20_000
 _BATCH_ROWS = 5_000
-_HEADER = re.compile(rb"\s*(\d+)\s+([1-9]\d*)\s*")
-_NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_HEADER = re.compile(rb"\s*(\d{1,15})\s+([1-9]\d{0,15})\s*")
+_NUMBER = re.compile(rb"[-+]?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 Batch = tuple[list[bytes], np.ndarray]
 
 
-def read_vectors(path: Path, limit: int | None = None, language: str = "en") -> tuple[VectorTable, Counter[str]]:
-    """Read the first `limit` usable rows of a text or binary vector file. Also returns what was skipped."""
+def read_vectors(path: File, limit: int | None = None, language: str = "en") -> tuple[VectorTable, Tally]:
+    """Read the first `limit` usable rows of a text or binary vector file."""
+    if path.is_dir():
+        files = [file for file in files_in(path) if not is_about(file)]
+        if len(files) != 1:
+            found = ", ".join(file.name for file in files[:6]) or "none"
+            raise InputError(f"`{path}` holds {len(files)} files ({found}). Give the one file of vectors, unpacked.")
+        path = files[0]
     words: dict[str, None] = {}
-    data, read, skipped = bytearray(), 0, Counter[str]()
-    with opened(path, "rb") as file:
-        promised, batches = _batches(path, file, min(limit or _BATCH_ROWS, _BATCH_ROWS))
+    data, read, tally = bytearray(), 0, Tally()
+    with opened(path) as file:
+        promised, batches = _batches(path, file, min(limit or _BATCH_ROWS, _BATCH_ROWS), tally)
         with stage("Reading vectors", limit or promised) as advance:
             for names, block in batches:
                 keep = []
@@ -41,9 +48,12 @@ def read_vectors(path: Path, limit: int | None = None, language: str = "en") -> 
                     problem = problem or (
                         "repeated word" if word in words else "" if usable[row] else "zero or NaN row"
                     )
+                    if len(words) == limit:
+                        break
                     if problem:
-                        skipped[problem] += 1
-                    elif len(words) != limit:
+                        tally.skip(problem)
+                    else:
+                        tally.keep()
                         words[word] = None
                         keep.append(row)
                 data += block[keep].tobytes()
@@ -57,8 +67,8 @@ def read_vectors(path: Path, limit: int | None = None, language: str = "en") -> 
             f"Download it again, or read what is there with `--limit {len(words)}`."
         )
     if not words:
-        raise empty(path, "vectors")
-    return VectorTable(list(words), np.frombuffer(data, np.float32).reshape(len(words), -1)), skipped
+        raise tally.nothing(path, "vectors")
+    return VectorTable(list(words), np.frombuffer(data, np.float32).reshape(len(words), -1)), tally
 
 
 def read_model_vectors(name: str, limit: int | None = None) -> VectorTable:
@@ -77,14 +87,14 @@ def _word(name: bytes, language: str) -> tuple[str, str]:
     except UnicodeDecodeError:
         return "", "word is not UTF-8"
     if concept := re.fullmatch(r"/c/([^/]+)/(.+)", word):
-        return concept[2], "" if concept[1] == language else "another language"
-    return word, "" if word else "no word"
+        return concept[2], "" if concept[1] == language else "in another language"
+    return word, "" if word else "without a word"
 
 
-def _batches(path: Path, file: IO[bytes], size: int) -> tuple[int | None, Iterator[Batch]]:
+def _batches(path: File, file: IO[bytes], size: int, tally: Tally) -> tuple[int | None, Iterator[Batch]]:
     """The number of rows that the header promises, if there is one, and the rows."""
-    numbered = ((number, line) for number, line in enumerate(file, 1) if line.strip())
-    number, first = next(numbered, (0, b""))
+    rows = ((number, line) for number, line in numbered(path, file) if not line.isspace())
+    number, first = next(rows, (0, b""))
     first = first.removeprefix(b"\xef\xbb\xbf")
     if not first.strip():
         raise empty(path, "vectors")
@@ -92,22 +102,29 @@ def _batches(path: Path, file: IO[bytes], size: int) -> tuple[int | None, Iterat
         raise InputError(f"`{path}` is a fastText model, not a table of vectors. Give its `.vec` file instead.")
     if header := _HEADER.fullmatch(first):
         promised, width = int(header[1]), int(header[2])
-        second = file.readline()
-        while second and not second.strip():
-            number, second = number + 1, file.readline()
-        if _is_binary(second, width):
-            return promised, _binary_batches(file, second, width, size)
-        rest = ((at, line) for at, line in enumerate(chain([second], file), number + 1) if line.strip())
-        return promised, _text_batches(path, rest, width, size)
-    head = [(number, first), *islice(numbered, 20)]
+        _require_width(path, width)
+        second = list(islice(rows, 1))
+        if second and _trailing_numbers(second[0][1]) < min(width, 2):
+            tally.reading("word2vec binary")
+            return promised, _binary_batches(path, file, second[0][1], width, size)
+        tally.reading("word2vec text")
+        return promised, _text_batches(path, chain(second, rows), width, size)
+    tally.reading("GloVe text")
+    head = [(number, first), *islice(rows, 20)]
     width = Counter(_trailing_numbers(line) for _, line in head).most_common(1)[0][0]
     if width == 0:
         raise InputError(f"`{path}` is not a vector file: line {number} is not a word followed by numbers.")
-    return None, _text_batches(path, chain(head, numbered), width, size)
+    _require_width(path, width)
+    return None, _text_batches(path, chain(head, rows), width, size)
+
+
+def _require_width(path: File, width: int) -> None:
+    if width > WIDEST:
+        raise InputError(f"`{path}` has vectors of over {WIDEST:,} numbers. Check that it is the right file.")
 
 
 def _trailing_numbers(line: bytes) -> int:
-    fields = line.split()[:0:-1]
+    fields = line.rsplit(None, WIDEST + 1)[:0:-1]
     return next((at for at, field in enumerate(fields) if not _NUMBER.fullmatch(field)), len(fields))
 
 
@@ -116,13 +133,9 @@ def _ends_in_fraction(name: bytes) -> bool:
     return re.search(rb"\s-?\d+\.\d+(e-?\d+)?$", name) is not None
 
 
-def _is_binary(line: bytes, width: int) -> bool:
-    return bool(line) and _trailing_numbers(line) < min(width, 2)
-
-
-def _text_batches(path: Path, numbered: Iterator[tuple[int, bytes]], width: int, size: int) -> Iterator[Batch]:
+def _text_batches(path: File, rows: Iterator[tuple[int, bytes]], width: int, size: int) -> Iterator[Batch]:
     """The last `width` fields of a line are the vector, so a word may hold spaces."""
-    while batch := list(islice(numbered, size)):
+    while batch := list(islice(rows, size)):
         names, values = [], []
         for number, line in batch:
             line = line.rstrip().replace(b"\t", b" ")
@@ -143,7 +156,7 @@ def _text_batches(path: Path, numbered: Iterator[tuple[int, bytes]], width: int,
             raise malformed(path, number, f"expected a word and {width} numbers") from error
 
 
-def _binary_batches(file: IO[bytes], buffer: bytes, width: int, size: int) -> Iterator[Batch]:
+def _binary_batches(path: File, file: IO[bytes], buffer: bytes, width: int, size: int) -> Iterator[Batch]:
     while True:
         more = file.read(min(size * 4 * width, 1 << 24))
         buffer += more
@@ -153,6 +166,8 @@ def _binary_batches(file: IO[bytes], buffer: bytes, width: int, size: int) -> It
             at = space + 1 + 4 * width
             rows.append(buffer[space + 1 : at])
         buffer = buffer[at:]
+        if len(buffer) > LONGEST_LINE:
+            raise InputError(f"`{path}` is not a word2vec file: a word never ends. Check that it is the right file.")
         if names:
             yield names, np.frombuffer(b"".join(rows), "<f4").reshape(len(names), width)
         if not more:

@@ -1,6 +1,7 @@
-"""The SQLite catalog: sources, sentences, runs, and the one row whose update commits a write."""
+"""The SQLite catalog: sources, sentences, runs, fetched definitions, and the one row whose update commits a write."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -10,10 +11,12 @@ import pyarrow as pa
 import sqlalchemy as sql
 
 from lexigraph.core.errors import StoreError
+from lexigraph.core.fetched import Fetched
+from lexigraph.core.schema import SENTENCE_COLUMNS
 from lexigraph.store import tables
-from lexigraph.store.records import FORMAT_VERSION, Load, Run, Source, State
+from lexigraph.store.records import FORMAT_VERSION, Example, Load, Run, Source, State
 
-SENTENCES = pa.schema([("split", pa.string()), ("document", pa.int64()), ("text", pa.string())])
+SENTENCES = pa.schema(SENTENCE_COLUMNS.items())
 
 
 @dataclass
@@ -91,6 +94,36 @@ class Catalog:
         with self._transaction() as connection:
             rows = connection.execute(query.order_by(column.id)).all()
         return pa.table([[row[at] for row in rows] for at in range(3)], schema=SENTENCES)
+
+    def examples(self, word: str, top: int) -> list[Example]:
+        """The first train sentences that have a word, whole, in any letter case."""
+        column, whole = tables.sentences.c, re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
+        likely = sql.or_(*(column.text.contains(form, autoescape=True) for form in {word, word.capitalize()}))
+        query = sql.select(column.text, column.source).where(likely, column.split == "train").order_by(column.id)
+        found: dict[str, Example] = {}
+        with self._transaction() as connection, connection.execute(query) as rows:
+            for text, source in rows:
+                if whole.search(text):
+                    found.setdefault(text, Example(text, source))
+                    if len(found) == top:
+                        break
+        return list(found.values())
+
+    def fetched(self, words: Sequence[str] | None = None) -> list[Fetched]:
+        """The cached answers for some words, or for all."""
+        query, word = sql.select(tables.fetched).order_by(*tables.fetched.primary_key), tables.fetched.c.word
+        queries = (
+            [query]
+            if words is None
+            else [query.where(word.in_(words[at : at + 500])) for at in range(0, len(words), 500)]
+        )
+        with self._transaction() as connection:
+            return [Fetched(**row) for query in queries for row in connection.execute(query).mappings()]
+
+    def add_fetched(self, entries: Sequence[Fetched]) -> None:
+        """The cache is not part of any write, so an answer is kept as soon as it arrives."""
+        with self._transaction() as connection:
+            connection.execute(sql.insert(tables.fetched).prefix_with("OR REPLACE"), list(map(asdict, entries)))
 
     def begin(self, load: Load) -> None:
         with self._transaction() as connection:

@@ -10,6 +10,7 @@ from pyarrow import parquet
 
 from lexigraph.core.disk import replacing
 from lexigraph.core.errors import InputError
+from lexigraph.core.fetched import Fetched
 from lexigraph.core.schema import NODES
 from lexigraph.core.vectors import VectorTable
 from lexigraph.store.export.folders import as_lists, read_parquet, read_table, write_parquet
@@ -19,7 +20,7 @@ from lexigraph.store.settings import require_known_format
 from lexigraph.store.storage import Snapshot, Storage
 from lexigraph.store.vectors import load_vectors, save_vectors
 
-MANIFEST = "manifest.json"
+MANIFEST, FETCHED = "manifest.json", "fetched.json"
 
 
 def dump(storage: Storage, target: Path) -> None:
@@ -41,6 +42,7 @@ def dump(storage: Storage, target: Path) -> None:
             parquet.write_table(table, folder / "sources" / f"{number}.parquet", write_page_checksum=True)
         for number, run in enumerate(runs):
             shutil.copytree(now.folder("runs", run.name), folder / "runs" / str(number))
+        (folder / FETCHED).write_text(json.dumps(list(map(asdict, now.catalog.fetched()))))
         manifest = {"format": FORMAT_VERSION, "edits": now.state.edits, "files": _sizes(folder)}
         manifest |= {"sources": list(map(asdict, sources)), "runs": list(map(asdict, runs))}
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=1))
@@ -61,6 +63,7 @@ def restore(storage: Storage, folder: Path) -> None:
             if sizes.get(name) != size:
                 raise ValueError(f"{name} is missing or cut off")
         sources, runs = [Source(**row) for row in manifest["sources"]], [Run(**row) for row in manifest["runs"]]
+        fetched = [Fetched(**row) for row in json.loads((folder / FETCHED).read_text())]
         graph = read_parquet(folder / "graph")
         tables = {
             source.name: read_table(folder / "sources" / f"{number}.parquet")
@@ -90,6 +93,8 @@ def restore(storage: Storage, folder: Path) -> None:
                 save_vectors(VectorTable(table["word"].to_pylist(), matrix), write.new_folder("vectors", source.name))
         for number, run in enumerate(runs):
             shutil.copytree(folder / "runs" / str(number), write.new_folder("runs", run.name), dirs_exist_ok=True)
+        if fetched:
+            before.catalog.add_fetched(fetched)
 
 
 def _sizes(folder: Path) -> dict[str, int]:

@@ -79,6 +79,10 @@ class EmbeddedView(View):
         table = self._pull(pattern, ends[only.side], only.keys, only.conditions(edge), columns, **only.parameters)
         return table.rename_columns(edge_schema(edge).names).cast(edge_schema(edge))
 
+    def words_from(self, prefix: str, limit: int) -> list[str]:
+        query = "MATCH (n:Word) WHERE n.text STARTS WITH $prefix RETURN n.text ORDER BY size(n.text), n.text"
+        return self.run(f"{query} LIMIT {limit:d}", prefix=prefix)[0].to_pylist()
+
     def count(self, kind: NodeType | EdgeType) -> int:
         pattern = f"(x:{kind.label})" if isinstance(kind, NodeType) else f"()-[x:{kind.name}]->()"
         return self.run(f"MATCH {pattern} RETURN count(*)")[0][0].as_py()

@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
 
-from lexigraph.core.graph import Graph
+from lexigraph.core.graph import Graph, among, edge_schema
 from lexigraph.core.schema import EdgeType, NodeType
 from lexigraph.store.records import Load, State
 
@@ -75,11 +75,32 @@ class View(ABC):
         """Edges in their stored direction, with keys for endpoints."""
 
     @abstractmethod
+    def words_from(self, prefix: str, limit: int) -> list[str]:
+        """The shortest words that begin with `prefix`."""
+
+    @abstractmethod
     def count(self, kind: NodeType | EdgeType) -> int: ...
 
     @abstractmethod
     def query(self, query: Query) -> Rows:
         """Run a user's statement, refusing any that writes."""
+
+
+def touching(view: View, edge: EdgeType, keys: dict[str, set[str]], only: EdgeFilter) -> pa.Table:
+    """Edges with either end among `keys`, by label, each once."""
+    starts, ends = sorted(keys.get(edge.start.label, ())), sorted(keys.get(edge.end.label, ()))
+    parts = [edge_schema(edge).empty_table()]
+    if starts:
+        parts.append(view.edges(edge, replace(only, keys=starts)))
+    if ends:
+        incoming = view.edges(edge, replace(only, keys=ends, side="end"))
+        parts.append(incoming.filter(~among(incoming["start"], starts if edge.start == edge.end else [])))
+    return pa.concat_tables(parts)
+
+
+def in_order(table: pa.Table) -> pa.Table:
+    """Edges in an order that does not depend on the engine."""
+    return table.sort_by([(column, "ascending") for column in table.column_names])
 
 
 class Engine(ABC):

@@ -43,6 +43,14 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Example:
+    """A sentence of a corpus."""
+
+    text: str
+    source: str
+
+
+@dataclass(frozen=True)
 class Load:
     """A write in progress. Until it is committed its own data is hidden; after that, the source that it replaces."""
 

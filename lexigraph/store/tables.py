@@ -41,6 +41,16 @@ sentences = Table(
     Index("sentences_by_split", "source", "split"),
 )
 
+fetched = Table(
+    "fetched",
+    metadata,
+    Column("word", Text, primary_key=True),
+    Column("site", Text, primary_key=True),
+    Column("definitions", JSON, nullable=False),
+    Column("url", Text),
+    Column("note", Text, nullable=False),
+)
+
 runs = Table(
     "runs",
     metadata,

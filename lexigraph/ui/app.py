@@ -1,21 +1,17 @@
 """The app's entry script."""
 
+from pathlib import Path
+
 import streamlit as st
 
-import lexigraph
-from lexigraph.ui import explore, fill, impute
-from lexigraph.ui.shared import literal
+from lexigraph.ui.shared import explaining, pages
 
-st.set_page_config("Lexigraph", layout="wide")
-page = st.navigation(
-    [
-        st.Page(explore.show, title="Explore", url_path="explore", default=True),
-        st.Page(fill.show, title="Fill the mask", url_path="fill"),
-        st.Page(impute.show, title="Impute", url_path="impute"),
-    ],
-    position="top",
-)
-try:
+FOLDER = Path(__file__).parent
+
+st.set_page_config(page_icon=FOLDER / "icon.svg", layout="wide")
+st.logo(FOLDER / "icon.svg", size="large")
+st.html(FOLDER / "style.css")
+page = st.navigation(list(pages().values()), position="top")
+st.set_page_config(f"{page.title} · Lexigraph")
+with explaining():
     page.run()
-except lexigraph.LexigraphError as error:
-    st.warning(literal(str(error)))

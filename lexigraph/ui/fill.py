@@ -1,17 +1,90 @@
-"""Fill a mask, beside the base model."""
+"""Fill the mask: our predictions beside the base model's, and the edges that moved them."""
 
 import streamlit as st
 
-from lexigraph.ui.shared import literal, workspace
+import lexigraph
+from lexigraph.ui import text
+from lexigraph.ui.drawing import Drawing, kind_of
+from lexigraph.ui.shared import answering, choose_run, workspace
+
+EXAMPLES = (
+    "A [MASK] is a young dog.",
+    "A robin is a [MASK].",
+    "The opposite of brave is [MASK].",
+    "We flew to [MASK] [MASK].",
+)
+TOP, EXPLAINED, REASONS = 8, 4, 3
+LONGEST_TEXT = 5_000
+_NOT_EDGES = ("frequency", "similar sentence")
 
 
 def show() -> None:
-    st.title("Fill the mask")
-    text = st.text_input("Sentence", "A [MASK] is a young dog.")
+    text.title("Fill the mask")
+    run = choose_run("mgbert")
+    st.session_state.setdefault("sentence", EXAMPLES[0])
+    left, right = st.columns([2, 1])
+    sentence = left.text_input(
+        "Sentence", key="sentence", max_chars=LONGEST_TEXT, help="Write [MASK] or ___ for a gap."
+    )
+    listed = right.text_input("Candidates to compare", key="candidates", placeholder="Optional: puppy, kitten, cub")
+    st.pills(
+        "Examples",
+        EXAMPLES,
+        format_func=text.literal,
+        key="example",
+        on_change=_use_example,
+        label_visibility="collapsed",
+    )
+    if not sentence.strip():
+        return
+    candidates = tuple(word.strip() for word in listed.split(",") if word.strip()) or None
     with st.spinner("Predicting"):
-        model = workspace().mgbert()
-        answers = {"With the graph": model.fill(text, 8), "Base model": model.fill(text, 8, baseline=True)}
-    for column, (title, answer) in zip(st.columns(2, gap="large"), answers.items(), strict=True):
-        column.subheader(title)
-        for prediction in answer.predictions:
-            column.progress(prediction.probability, literal(f"{prediction.word} ({prediction.probability:.1%})"))
+        model = workspace().mgbert(run)
+        ours, plain = _predict(model, sentence, candidates)
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Predictions")
+        text.legend({"With the graph": text.BLUE, f"Plain {model.settings.base.rpartition('/')[2]}": text.GREY})
+        text.bars([(p.word, (p.probability, p.base_probability)) for p in ours], (text.BLUE, text.GREY), ".1%")
+        st.caption(text.literal("The plain model's own choices: " + ", ".join(p.word for p in plain)))
+    with right:
+        st.subheader("Evidence")
+        _evidence(ours[:EXPLAINED])
+
+
+def _use_example() -> None:
+    state = st.session_state
+    state.sentence, state.candidates, state.example = state.example or state.sentence, "", None
+
+
+def _predict(
+    model: lexigraph.MaskFiller, sentence: str, candidates: tuple[str, ...] | None
+) -> tuple[list[lexigraph.Prediction], list[lexigraph.Prediction]]:
+    with answering:
+        ours = model.fill(sentence, TOP, candidates=candidates)
+        return ours.predictions, model.fill(sentence, 5, candidates=candidates, baseline=True).predictions
+
+
+def _evidence(predictions: list[lexigraph.Prediction]) -> None:
+    drawing = Drawing()
+    for prediction in predictions:
+        for reason in [r for r in prediction.evidence if r.relation not in _NOT_EDGES][:REASONS]:
+            kind = "Other" if reason.relation == "phrase" else kind_of(reason.relation)
+            label = f"{reason.relation} " * (kind != reason.relation) + f"{reason.effect:+.1f}"
+            drawing.node(f"answer {prediction.word}", prediction.word, main=True)
+            drawing.node(f"cue {reason.word}", reason.word)
+            drawing.edge(f"cue {reason.word}", f"answer {prediction.word}", kind, label, directed=True)
+    if drawing.edges:
+        drawing.show("evidence", 330)
+        st.caption("A number is what that kind of edge adds to the prediction's score, in nats.")
+    else:
+        st.caption("No edge of the graph moved these predictions.")
+    rows = [
+        {"prediction": p.word, "evidence": r.relation, "word": r.word, "effect": r.effect}
+        for p in predictions
+        for r in p.evidence
+    ]
+    if rows:
+        with st.expander("All evidence"):
+            text.table(rows)

@@ -8,7 +8,7 @@ from scipy import optimize
 from torch.nn import functional
 
 from lexigraph.core.errors import InputError
-from lexigraph.core.progress import stage
+from lexigraph.core.progress import add_loss, stage
 from lexigraph.models.kg2vec.evidence import is_enough
 from lexigraph.models.kg2vec.known import Known
 from lexigraph.models.kg2vec.lexicon import Lexicon, Request
@@ -68,7 +68,7 @@ def optimise(
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, LEARNING_RATE, epochs * batches, pct_start=0.1, anneal_strategy="linear", cycle_momentum=False
     )
-    losses = []
+    losses: list[float] = []
     with stage("Training the relational model", epochs * batches) as advance:
         for _ in range(epochs):
             total = 0.0
@@ -86,7 +86,7 @@ def optimise(
                 schedule.step()
                 total += loss.item()
                 advance(1)
-            losses.append(total / batches)
+            add_loss(losses, total / batches)
     network.eval()
     return losses
 

@@ -140,6 +140,10 @@ class Imputer:
         write_word2vec(Path(path), parts, binary)
         return done
 
+    def lacks(self, words: Sequence[str]) -> list[str]:
+        """Those of `words` that have no vector of their own."""
+        return [word for word, row in zip(words, self._known.rows(words), strict=True) if row < 0]
+
     def missing(self, sentences: Iterable[str], min_count: int = 1) -> list[MissingWord]:
         """The words of some text that the table lacks, most frequent first."""
         return find_missing(sentences, self._known, min_count)

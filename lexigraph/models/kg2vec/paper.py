@@ -16,7 +16,7 @@ from safetensors.torch import load_model, save_model
 from scipy import sparse
 
 from lexigraph.core.errors import InputError
-from lexigraph.core.progress import track
+from lexigraph.core.progress import add_loss, track
 from lexigraph.models.kg2vec.centroid import Centroid, definition_sets
 from lexigraph.models.kg2vec.gcn import GCN, receptive_field, row_normalise
 from lexigraph.models.kg2vec.known import Known
@@ -91,7 +91,7 @@ class PaperModel:
         features, targets = self._features(reached), torch.as_tensor(self.known.table.matrix[rows])
         optimizer = torch.optim.Adam(self.network.parameters(), LEARNING_RATE)
         batches = -(-len(nodes) // BATCH)
-        losses = []
+        losses: list[float] = []
         for _ in track(range(epochs or max(EPOCHS, 200 // batches)), "Training KG2Vec"):
             total = 0.0
             for batch in np.array_split(rng.permutation(len(nodes)), batches):
@@ -102,7 +102,7 @@ class PaperModel:
                 loss.backward()
                 optimizer.step()
                 total += loss.item()
-            losses.append(total / batches)
+            add_loss(losses, total / batches)
         return losses
 
     @torch.no_grad()

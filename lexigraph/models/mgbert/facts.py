@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
+from scipy import sparse
 
-from lexigraph.core.graph import Graph
+from lexigraph.core.graph import Graph, among
 from lexigraph.core.pieces import Pieces
-from lexigraph.core.words import STOP_WORDS, fold
+from lexigraph.core.words import STOP_WORDS, fold, split_words, word_sets
 from lexigraph.models.concepts import Concepts
 from lexigraph.models.mgbert.masks import Mask
 
@@ -29,6 +31,9 @@ CUES = [
     (rf"{_START}(?:an? |the )?{_THING} is (?:a )?part of (?:an?|the) _{_END}", PART_OF, False),
     (rf"the opposite of {_THING} is _{_END}", ("antonym",), False),
 ]
+# A sentence that describes the gap is answered by the concepts whose gloss has about the same words.
+DESCRIPTION = rf"{_START}(?:an? |the )?_ (?:is|means) (?P<thing>[\w', -]+?){_END}"
+LEAST_GLOSS_OVERLAP = 0.6
 
 
 @dataclass(frozen=True)
@@ -60,9 +65,14 @@ class Facts:
             found.setdefault(fold(self._words[row]), []).append(row)
         return found
 
+    @cached_property
+    def _glosses(self) -> tuple[sparse.csr_array, pa.Array]:
+        glosses = self._graph.nodes["Concept"]["gloss"].fill_null("").combine_chunks()
+        return word_sets(glosses, sparse.eye_array(len(glosses), format="csr"))
+
     def answers(self, mask: Mask) -> list[Fact]:
         """What the graph would put in the gap, if the sentence has a cue."""
-        if not len(self._graph.edges["RELATED"]):
+        if not len(self._graph.edges["NAMES"]):
             return []
         names = ["_" if at == mask.at else self._pieces.names[token] for at, token in enumerate(mask.tokens)]
         text = re.sub(r" ##(?=\w)|##", "", " ".join(names)).lower().replace(" - ", "-")
@@ -73,7 +83,20 @@ class Facts:
                 for form in _singulars(fold(match["thing"])) if plural else [fold(match["thing"])]:
                     if found := list(self._walk(form, relations, MOST_STEPS if chains else 1, plural)):
                         return found
-        return []
+        match = re.search(DESCRIPTION, text)
+        return list(self._described(match["thing"])) if match else []
+
+    def _described(self, description: str) -> Iterator[Fact]:
+        words = split_words(pa.array([description]))[1].dictionary
+        if len(words) < 2:
+            return
+        (sets, vocabulary), concepts = self._glosses, self._concepts
+        shared = sets @ among(vocabulary, words).astype(np.float32)
+        overlap = shared / (np.diff(sets.indptr) + len(words) - shared)
+        matching = np.flatnonzero(overlap >= LEAST_GLOSS_OVERLAP)
+        for owner, name in zip(*concepts.names.of(matching), strict=True):
+            weight = float(overlap[matching[owner]] ** 2 / (1 + concepts.rank[name]) ** 0.5)
+            yield Fact(description, "gloss", self._words[concepts.word[name]], weight)
 
     def _walk(self, thing: str, relations: tuple[str, ...], steps: int, plural: bool) -> Iterator[Fact]:
         concepts = self._concepts

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from lexigraph.core.disk import replacing
 from lexigraph.core.errors import ModelError
 from lexigraph.core.pieces import Pieces
-from lexigraph.core.progress import stage
+from lexigraph.core.progress import add_loss, stage
 from lexigraph.models.mgbert.cloze import outcomes
 from lexigraph.models.mgbert.masks import Mask, Sentence, collate, sample_masks
 from lexigraph.models.mgbert.network import MaskedLM, computing_in
@@ -77,7 +77,7 @@ class FineTuner:
         seed = [self.settings.seed, done, self.accelerator.process_index]
         torch.manual_seed(int(np.random.SeedSequence(seed).generate_state(1)[0]))
         self.model.train()
-        self.losses.append(self.backward(batch))
+        add_loss(self.losses, self.backward(batch))
         if not math.isfinite(self.losses[-1]):
             raise ModelError(f"The loss is not finite at step {done + 1}. Lower `--learning-rate`.")
         self.accelerator.clip_grad_norm_(self.model.parameters(), 1.0)

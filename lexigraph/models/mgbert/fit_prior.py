@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from lexigraph.core.pieces import Pieces
-from lexigraph.core.progress import track
+from lexigraph.core.progress import add_loss, track
 from lexigraph.models.mgbert.masks import CONTEXT, Mask, Sentence, encode
 from lexigraph.models.mgbert.predictor import Predictor
 from lexigraph.models.mgbert.prior import Correction, Prior
@@ -93,7 +93,7 @@ def _optimise(
     batches = max(-(-len(train) // BATCH), min(len(train), 12))
     optimizer = torch.optim.AdamW(correction.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, EPOCHS * batches)
-    best, losses = (loss(check).item(), copy.deepcopy(correction.state_dict())), []
+    best, losses = (loss(check).item(), copy.deepcopy(correction.state_dict())), list[float]()
     for _ in track(range(EPOCHS), "Fitting the prior"):
         total = 0.0
         for batch in np.array_split(rng.permutation(train), batches):
@@ -102,7 +102,7 @@ def _optimise(
             optimizer.step()
             schedule.step()
             total += value.item()
-        losses.append(total / batches)
+        add_loss(losses, total / batches)
         if (checked := loss(check).item()) < best[0]:
             best = (checked, copy.deepcopy(correction.state_dict()))
     correction.load_state_dict(best[1])

@@ -35,7 +35,7 @@ def knowledge_matrix(graph: Graph, pieces: Pieces) -> sparse.csr_array:
     named = sparse.csr_array((np.ones(keep.sum()), (ids[keep], concepts[name[keep]])), shape=(len(pieces), size))
     related = graph.matrix("RELATED")
     adjacency = (related + related.T + sparse.eye_array(size)).sign()
-    return row_cosines(named.sign() @ adjacency, "Knowledge edges", None, KNOWLEDGE_CAP).matrix(len(pieces))
+    return row_cosines(named.sign() @ adjacency, "Knowledge edges", KNOWLEDGE_CAP).matrix(len(pieces))
 
 
 def paper_graphs(graph: Graph, pieces: Pieces, letters: str) -> dict[str, sparse.csr_array]:

@@ -25,7 +25,7 @@ class StaticGraph(nn.Module):
         self.share = 1 - dynamic
         self.weight = nn.Parameter(torch.eye(width).repeat(len(adjacencies), 1) / (len(adjacencies) * self.share))
 
-    def forward(self, ids: Tensor, table: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, table: Tensor, sparse_gradient: bool = False) -> Tensor:
         """`ids` is any shape and `table` is H, vocabulary × width. Only the rows of Â that `ids` names are touched."""
         unique, inverse = ids.unique(return_inverse=True)
         wanted = unique.cpu().numpy()
@@ -33,7 +33,9 @@ class StaticGraph(nn.Module):
         columns, offsets, weights = (
             torch.as_tensor(array, device=ids.device) for array in (rows.indices, rows.indptr[:-1], rows.data)
         )
-        mixed = functional.embedding_bag(columns.long(), table, offsets.long(), mode="sum", per_sample_weights=weights)
+        needed, columns = columns.long().unique(return_inverse=True)
+        table = functional.embedding(needed, table, sparse=sparse_gradient)
+        mixed = functional.embedding_bag(columns, table, offsets.long(), mode="sum", per_sample_weights=weights)
         by_relation = torch.cat(mixed.chunk(len(self.adjacencies)), dim=1)
         return functional.embedding(inverse, self.share * by_relation @ self.weight)
 

@@ -78,10 +78,11 @@ class MaskedLM(nn.Module):
 
     def embed(self, ids: Tensor, present: Tensor) -> Tensor:
         """Token embeddings, before positions are added: batch × length × width."""
-        table = self.model.get_input_embeddings()
-        embedded = self.static(ids, table.weight) if self.static else table(ids)
+        table, output = self.model.get_input_embeddings(), self.model.get_output_embeddings().weight
+        # The output layer gives H a dense gradient anyway. Adding a few rows to it is cheaper than a second one.
+        embedded = self.static(ids, table.weight, table.weight is output) if self.static else table(ids)
         if self.attention:
-            plain = nn.functional.embedding(ids, self.model.get_output_embeddings().weight)
+            plain = nn.functional.embedding(ids, output, sparse=True)
             embedded = embedded + self.attention(plain, present)
         return embedded
 

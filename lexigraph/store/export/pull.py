@@ -1,17 +1,17 @@
 """Pulling a graph, or a part of it, out of the database."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexigraph.core.graph import Graph, among, edge_schema, endpoints, strength
+from lexigraph.core.graph import Graph, among, endpoints, strength
 from lexigraph.core.progress import track
 from lexigraph.core.ragged import rank_within
 from lexigraph.core.schema import EDGES, NODES, EdgeType
-from lexigraph.store.engine import EdgeFilter, View
+from lexigraph.store.engine import EdgeFilter, View, in_order, touching
 
 _MOST_KEYS = 5_000
 
@@ -40,7 +40,7 @@ def pull(view: View, selection: Selection) -> Graph:
         edges[name] = _strongest(table, EDGES[name], selection.top, None)
     if selection == Selection():
         return Graph.from_keys(edges, {label: view.nodes(node) for label, node in NODES.items()})
-    return _with_nodes(view, edges, [])
+    return with_nodes(view, edges, [])
 
 
 def pull_around(view: View, words: Sequence[str], hops: int, selection: Selection) -> Graph:
@@ -59,19 +59,7 @@ def pull_around(view: View, words: Sequence[str], hops: int, selection: Selectio
     for name, table in edges.items():
         starts, ends = reached[EDGES[name].start.label], reached[EDGES[name].end.label]
         edges[name] = table.filter(among(table["start"], starts) & among(table["end"], ends))
-    return _with_nodes(view, edges, words)
-
-
-def touching(view: View, edge: EdgeType, keys: dict[str, set[str]], only: EdgeFilter) -> pa.Table:
-    """Edges with either end among `keys`, by label, each once."""
-    starts, ends = sorted(keys.get(edge.start.label, ())), sorted(keys.get(edge.end.label, ()))
-    parts = [edge_schema(edge).empty_table()]
-    if starts:
-        parts.append(view.edges(edge, replace(only, keys=starts)))
-    if ends:
-        incoming = view.edges(edge, replace(only, keys=ends, side="end"))
-        parts.append(incoming.filter(~among(incoming["start"], starts if edge.start == edge.end else [])))
-    return pa.concat_tables(parts)
+    return with_nodes(view, edges, words)
 
 
 def _touching_all(view: View, keys: dict[str, set[str]], selection: Selection) -> dict[str, pa.Table]:
@@ -88,11 +76,6 @@ def _narrow(table: pa.Table, name: str, selection: Selection) -> pa.Table:
     return table
 
 
-def in_order(table: pa.Table) -> pa.Table:
-    """Edges in an order that does not depend on the engine."""
-    return table.sort_by([(column, "ascending") for column in table.column_names])
-
-
 def _strongest(table: pa.Table, edge: EdgeType, top: int | None, of: dict[str, set[str]] | None) -> pa.Table:
     """The edges among the `top` strongest of either end, counting only ends in `of` if that is given."""
     if top is None or not len(table):
@@ -107,7 +90,7 @@ def _strongest(table: pa.Table, edge: EdgeType, top: int | None, of: dict[str, s
     return table.filter(best.any(axis=1))
 
 
-def _with_nodes(view: View, edges: dict[str, pa.Table], words: Sequence[str]) -> Graph:
+def with_nodes(view: View, edges: dict[str, pa.Table], words: Sequence[str]) -> Graph:
     graph = Graph.from_keys(edges, {"Word": pa.table({"text": pa.array(words, pa.string())})})
     for label, node in NODES.items():
         if node.properties and len(keys := graph.keys(label)):

@@ -84,6 +84,11 @@ class Neo4jView(View):
             for at in range(0, max(len(distinct), 1), _KEYS_A_QUERY)
         )
 
+    def words_from(self, prefix: str, limit: int) -> list[str]:
+        wanted = where(["n.text STARTS WITH $prefix", *self._wanted_node])
+        query = f"MATCH (n:Word) {wanted} RETURN n.text ORDER BY size(n.text), n.text LIMIT {limit:d}"
+        return self._connection.read(query, lambda result: result.value(), prefix=prefix, **self._parameters)
+
     def count(self, kind: NodeType | EdgeType) -> int:
         if isinstance(kind, NodeType):
             query = f"MATCH (n:{kind.label}) {where(self._wanted_node)} RETURN count(*)"

@@ -33,6 +33,13 @@ def upgrade() -> None:
     )
     op.create_index("sentences_by_split", "sentences", ["source", "split"])
     op.create_table(
+        "fetched",
+        *(Column(name, Text, primary_key=True) for name in ("word", "site")),
+        Column("definitions", JSON, nullable=False),
+        Column("url", Text),
+        Column("note", Text, nullable=False),
+    )
+    op.create_table(
         "runs",
         Column("id", Integer, primary_key=True),
         Column("name", Text, nullable=False, unique=True),

@@ -3,15 +3,21 @@
 import re
 from collections import defaultdict
 from itertools import product
-from pathlib import Path
 
-from lexigraph.ingest.files import lines, malformed
+from lexigraph.ingest.files import File, files_in, lines, malformed
+from lexigraph.ingest.graphs.wordnet import (
+    RELATIONS,
+    Synset,
+    installed_wordnet,
+    read_synsets,
+    require_wordnet,
+    synset_id,
+)
 from lexigraph.ingest.knowledge import Knowledge
-from lexigraph.ingest.wordnet import RELATIONS, Synset, installed_wordnet, read_synsets, require_wordnet, synset_id
 
 Triple = tuple[str, str, str]
 
-_OFFSET = re.compile(r"\d{8}")
+_OFFSET = re.compile(r"[0-9]{1,8}")
 _ENTITY = re.compile(r"(\d{8})\t__(.+)_(NN|VB|JJ|RB)_(\d+)\t(.*)")
 _LETTERS = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
 
@@ -21,38 +27,38 @@ def is_wn18(triples: list[Triple]) -> bool:
     return all(_OFFSET.fullmatch(h) and _OFFSET.fullmatch(t) and r.lstrip("_") in relations for h, r, t in triples)
 
 
-def resolve_wn18(triples: list[Triple], folder: Path, source: str) -> Knowledge:
+def resolve_wn18(triples: list[Triple], folder: File, knowledge: Knowledge) -> None:
     """Resolve through WordNet 3.0 if it is installed, else through WN18's own definitions file in `folder`.
 
     An offset has no part of speech, and some occur under several. Each triple takes the reading that is one of
     WordNet's pointers, else the first of noun, verb, adjective and adverb.
     """
-    definitions = next(folder.glob("*definitions*"), None)
+    definitions = next((file for file in files_in(folder, deep=False) if "definitions" in file.name), None)
     own = definitions is not None and installed_wordnet() is None
     readings = defaultdict(list)
     for synset in _read_definitions(definitions) if own and definitions else read_synsets(require_wordnet()):
         readings[synset.id[3:11]].append(synset)
 
-    knowledge, used = Knowledge(source), {}
+    knowledge.tally.reading("WordNet offsets")
+    used = {}
     for head, relation, tail in triples:
         relation = relation.lstrip("_")
-        pairs = list(product(readings[head], readings[tail]))
+        pairs = list(product(readings[head.zfill(8)], readings[tail.zfill(8)]))  # A spreadsheet drops leading zeros.
         if not pairs:
-            knowledge.skipped["offset not in WordNet 3.0"] += 1
+            knowledge.tally.skip("offset not in WordNet 3.0")
             continue
         start, end = pairs[0] if len(pairs) == 1 else max(pairs, key=lambda pair: _support(pair[0], pair[1], relation))
         used[start.id], used[end.id] = start, end
         knowledge.relate(start.id, relation, end.id)
     for synset in used.values():
         knowledge.concept(synset.id, synset.names, synset.gloss)
-    return knowledge
 
 
 def _support(start: Synset, end: Synset, relation: str) -> tuple[bool, bool]:
     return (relation, end.id) in start.pointers, any(target == end.id for _, target in start.pointers)
 
 
-def _read_definitions(path: Path) -> list[Synset]:
+def _read_definitions(path: File) -> list[Synset]:
     synsets = []
     for number, line in lines(path):
         if match := _ENTITY.fullmatch(line):

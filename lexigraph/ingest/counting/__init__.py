@@ -1,0 +1,1 @@
+"""From a corpus to its edges, a shard at a time, on this machine or on a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Readers of knowledge graphs. Each fills a `Knowledge`."""

@@ -1,0 +1,157 @@
+"""What RDF statements say about words: OWL ontologies, SKOS vocabularies, lemon lexicons and plain data."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from lexigraph.ingest.files import File
+from lexigraph.ingest.graphs.rdf_syntax import parse_rdf
+from lexigraph.ingest.knowledge import Knowledge
+
+_SYNONYMS = ("hasExactSynonym", "hasNarrowSynonym", "hasBroadSynonym", "hasRelatedSynonym", "hasSynonym")
+# Predicates, by the last part of their IRI. The first name that a concept has in this order is its own.
+NAMES = (
+    "prefLabel",
+    "label",
+    "name",
+    "altLabel",
+    "hiddenLabel",
+    "IAO_0000118",
+    "literalForm",
+    "writtenRep",
+    *_SYNONYMS,
+)
+GLOSSES = ("definition", "IAO_0000115", "gloss", "description", "comment")
+_ON_RESTRICTIONS = ("onProperty", "someValuesFrom", "hasValue")
+_LEXICON = ("canonicalForm", "sense", "reference", "isLexicalizedSenseOf", "prefLabel", "altLabel")
+_BOOKKEEPING = {"inSubset", "inScheme", "topConceptOf", "hasTopConcept", "isDefinedBy", "seeAlso", "sameAs"}
+_BOOKKEEPING |= {"hasDbXref", "part_of_speech", "partOfSpeech", "synset_member", "lexical_domain"}
+_VOCABULARIES = ("http://www.w3.org/", "http://lemon-model.net/", "http://wordnet-rdf.princeton.edu/ontology")
+_OBO = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]+)_(\w+)")
+
+
+def read_rdf(files: list[File], knowledge: Knowledge) -> None:
+    knowledge.tally.reading("RDF")
+    statements = _Statements(knowledge)
+    for file in files:
+        for quad in parse_rdf(file):
+            statements.add(quad)
+    statements.finish()
+
+
+def _local(iri: str) -> str:
+    return re.split("[#/]", iri.rstrip("/#"))[-1]
+
+
+def _key(iri: str) -> str:
+    """An OBO Foundry term keeps the id that it has in OBO files."""
+    return f"{term[1]}:{term[2]}" if (term := _OBO.fullmatch(iri)) else iri
+
+
+class _Statements:
+    """Statements come in any order, so they are sorted by their role first and become concepts at the end."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge, self._tally = knowledge, knowledge.tally
+        self._texts: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._structure: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self._links: list[tuple[str, str, str]] = []
+        self._left_out: dict[str, str] = {}
+        self._parts: set[str] = set()
+
+    def add(self, quad: Any) -> None:
+        kinds = type(quad.subject).__name__, type(quad.object).__name__
+        if "Triple" in kinds:
+            self._tally.skip("annotation")
+            return
+        subject, value = (
+            "_:" * (k == "BlankNode") + n.value for k, n in zip(kinds, (quad.subject, quad.object), strict=True)
+        )
+        name = _local(quad.predicate.value)
+        if kinds[1] == "Literal":
+            self._add_text(subject, name, value, quad.object.language)
+        elif name in _ON_RESTRICTIONS or name in _LEXICON:
+            self._structure[name][subject].append(value)
+            self._tally.keep()
+        elif name in _BOOKKEEPING or value.startswith(_VOCABULARIES):
+            if name == "type" and value.endswith(("Property", "#Ontology", "#ConceptScheme")):
+                self._left_out[subject] = "about the schema"
+            self._tally.skip("about the schema" if name == "type" else "annotation")
+        else:
+            self._links.append((subject, quad.predicate.value, value))
+
+    def _add_text(self, subject: str, name: str, text: str, language: str | None) -> None:
+        if name == "deprecated" and text.lower() in ("true", "1"):
+            self._left_out[subject] = "about an obsolete term"
+        if name not in NAMES and name not in GLOSSES:
+            self._tally.skip("annotation")
+        elif not self._knowledge.speaks(language):
+            self._tally.skip("in another language")
+        else:
+            self._texts[subject].append((name, text))
+
+    def finish(self) -> None:
+        texts, senses = self._texts, self._join_lexicon()
+        entities = dict.fromkeys(self._knowledge.relate_all(self._triples(senses)))
+        for subject, found in texts.items():
+            if reason := self._why_not(subject):
+                self._tally.skip(reason, len(found))
+                continue
+            self._tally.kept += len(found)
+            entities.pop(_key(subject), None)
+            names, glosses = (_in_order(found, predicates) for predicates in (NAMES, GLOSSES))
+            if subject not in self._parts:
+                self._knowledge.entity(_key(subject), names or self._name_from(subject), next(iter(glosses), None))
+        for key in entities:
+            self._knowledge.entity(key, self._name_from(key))
+
+    def _join_lexicon(self) -> dict[str, str]:
+        """Give concepts the words that lemon and SKOS-XL keep on nodes of their own. Returns each sense's concept."""
+        links = self._structure
+        senses = {s: targets[0] for name in ("reference", "isLexicalizedSenseOf") for s, targets in links[name].items()}
+        owned = [
+            (senses[sense], "altLabel", form)
+            for entry, found in links["sense"].items()
+            for sense in found
+            if sense in senses
+            for form in links["canonicalForm"].get(entry, ())
+        ]
+        owned += [
+            (c, name, label) for name in ("prefLabel", "altLabel") for c, ls in links[name].items() for label in ls
+        ]
+        for concept, role, part in owned:
+            found = [(role, text) for text in _in_order(self._texts.get(part, []), NAMES)]
+            self._texts[concept] += found
+            self._tally.kept -= len(found)  # They are counted where they were stated.
+        self._parts = {part for _, _, part in owned}.union(senses, *links["canonicalForm"].values())
+        return senses
+
+    def _triples(self, senses: dict[str, str]) -> Iterator[tuple[str, str, str]]:
+        properties, some, exactly = (self._structure[name] for name in _ON_RESTRICTIONS)
+        for subject, predicate, target in self._links:
+            if target in properties and (values := some.get(target) or exactly.get(target)):
+                predicate, target = properties[target][0], values[0]
+            subject, target = senses.get(subject, subject), senses.get(target, target)
+            if reason := self._why_not(subject) or self._why_not(target):
+                self._tally.skip(reason)
+            else:
+                label = next(iter(_in_order(self._texts.get(predicate, []), NAMES)), "")
+                yield _key(subject), "_".join(label.split()) or _local(predicate), _key(target)
+
+    def _why_not(self, node: str) -> str | None:
+        return "about an anonymous node" if node.startswith("_:") else self._left_out.get(node)
+
+    @staticmethod
+    def _name_from(iri: str) -> list[str]:
+        """An entity without a label is called by the end of its IRI, unless that is a code."""
+        name = unquote(_local(iri)).replace("_", " ")
+        return [] if re.search(r"\d{2}|:|^\W*$", name) else [re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name)]
+
+
+def _in_order(texts: list[tuple[str, str]], predicates: tuple[str, ...]) -> list[str]:
+    wanted = sorted(
+        (predicates.index(name), at) for at, (name, text) in enumerate(texts) if name in predicates and text.strip()
+    )
+    return [texts[at][1] for _, at in wanted]

@@ -1,0 +1,42 @@
+"""RDF files as a stream of statements."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from lexigraph.core.errors import InputError
+from lexigraph.ingest.files import File, head, malformed, opened, suffix
+from lexigraph.ingest.markup import xml_children
+
+SUFFIXES = (".nt", ".nq", ".ttl", ".trig", ".n3", ".rdf", ".rdfs", ".owl", ".skos", ".xml")
+LARGEST_RDF = 4 << 30
+
+
+def parse_rdf(path: File) -> Iterator[Any]:
+    from pyoxigraph import RdfFormat, parse
+
+    start = head(path)
+    is_xml = re.match(r"<\?xml|<!|<[\w:]+\s+xmlns", start)
+    too_large = InputError(f"`{path}` holds over {LARGEST_RDF >> 30} GB of RDF. Ingest the parts that you need.")
+    if (path.stat().st_size if isinstance(path, Path) else path.root.getinfo(path.at).file_size) > LARGEST_RDF:
+        raise too_large
+    for root, _ in xml_children(path) if is_xml else ():  # Oxigraph has no limits on XML, and reports no lines for it.
+        if root.tag.endswith(("}Ontology", "}mediawiki")):
+            raise InputError(f"`{path}` is XML, but not RDF/XML. Save an ontology as RDF/XML or Turtle.")
+    syntax = RdfFormat.RDF_XML if is_xml else RdfFormat.N_QUADS if suffix(path) == ".nq" else RdfFormat.TRIG
+    with opened(path) as file:
+        file.read(3 * (file.peek(3)[:3] == codecs.BOM_UTF8))  # type: ignore[attr-defined]
+        try:
+            for count, quad in enumerate(
+                parse(file, syntax, base_iri="file:///", lenient=True, rename_blank_nodes=True)
+            ):
+                if count % 10_000 == 0 and file.tell() > LARGEST_RDF:
+                    raise too_large
+                yield quad
+        except (SyntaxError, MemoryError) as error:
+            reason = re.sub(r"^Parser error[^:]*: ", "", str(getattr(error, "msg", error)))[:200]
+            if line := getattr(error, "lineno", None):
+                raise malformed(path, line, f"not valid RDF ({reason})") from error
+            raise InputError(f"`{path}` is not valid RDF ({reason}). Save it again as Turtle.") from error

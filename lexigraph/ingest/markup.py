@@ -1,0 +1,63 @@
+"""XML, read as a stream and within limits, and HTML as plain text."""
+
+from collections.abc import Iterator
+from html.parser import HTMLParser
+from typing import cast
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+
+from lexigraph.core.errors import InputError
+from lexigraph.ingest.files import LONGEST_LINE, File, malformed, opened
+
+DEEPEST_XML = 200
+_CHUNK = 1 << 18
+_ADVICE = "Check that it is the right file."
+
+
+def xml_children(path: File) -> Iterator[tuple[Element, Element]]:
+    """The root element with each of its children in turn. Expat refuses entities that multiply, and fetches none."""
+    parser, depth, root, held = XMLPullParser(("start", "end")), 0, Element(""), 0
+    with opened(path) as file:
+        try:
+            while chunk := file.read(_CHUNK):
+                if (held := held + len(chunk)) > LONGEST_LINE:
+                    raise InputError(f"`{path}` has an XML element of over {LONGEST_LINE:,} bytes. {_ADVICE}")
+                parser.feed(chunk)
+                for event, element in cast("Iterator[tuple[str, Element]]", parser.read_events()):
+                    depth += 1 if event == "start" else -1
+                    if depth > DEEPEST_XML:
+                        raise InputError(f"`{path}` nests XML more than {DEEPEST_XML} deep. {_ADVICE}")
+                    if depth == 1 and event == "start":
+                        root = element
+                    elif depth == 1:
+                        yield root, element
+                        held, root[:] = 0, []
+            parser.close()
+        except ParseError as error:
+            raise malformed(path, error.position[0], f"not valid XML ({str(error).partition(':')[0]})") from error
+        except (LookupError, ValueError) as error:  # It declares an encoding that Expat lacks.
+            raise InputError(f"`{path}` is not UTF-8 text ({error}). Save it as UTF-8.") from error
+
+
+class _Text(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        self._hidden = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._hidden |= tag in ("style", "script")
+        self.parts += [" "] * (tag in ("br", "li", "p", "dd"))
+
+    def handle_endtag(self, tag: str) -> None:
+        self._hidden &= tag not in ("style", "script")
+
+    def handle_data(self, data: str) -> None:
+        if not self._hidden:
+            self.parts.append(data)
+
+
+def html_text(html: str) -> str:
+    parser = _Text()
+    parser.feed(html)
+    parser.close()
+    return " ".join("".join(parser.parts).split())

@@ -1,0 +1,72 @@
+"""Files of records with named fields: JSON Lines, a JSON document, or Parquet."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+
+from lexigraph.core.errors import InputError
+from lexigraph.ingest.files import LONGEST_LINE, File, lines, malformed, opened, suffix
+
+RECORDS = {".jsonl": "JSON Lines", ".ndjson": "JSON Lines", ".json": "JSON", ".parquet": "Parquet"}
+
+Record = dict[str, Any]
+
+
+def column_name(cell: str) -> str:
+    return cell if cell.isalnum() and cell.islower() else re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+
+
+def records(path: File) -> Iterator[tuple[int, Record]]:
+    """Each record's line, or its place in a JSON array or a Parquet file, and its fields under their column names."""
+    for number, record in _parquet(path) if suffix(path) == ".parquet" else _json(path):
+        if not isinstance(record, dict):
+            raise malformed(path, number, "expected a JSON object")
+        yield number, {column_name(key): value for key, value in record.items()}
+
+
+def first_field(record: Record, names: tuple[str, ...]) -> Any:
+    return next((record[name] for name in names if record.get(name) is not None), None)
+
+
+def _json(path: File) -> Iterator[tuple[int, Any]]:
+    """A first line that is not a whole object begins one document, unless the file's name says JSON Lines."""
+    rest = lines(path)
+    first, text = next(((number, line) for number, line in rest if line.strip()), (0, ""))
+    if text.rstrip().endswith("}") or suffix(path) in (".jsonl", ".ndjson"):
+        yield from ((n, _parsed(path, n, line)) for n, line in chain([(first, text)], rest) if line.strip())
+    elif text:
+        parts, size = [text], len(text)
+        for _, line in rest:
+            parts.append(line)
+            if (size := size + len(line) + 1) > LONGEST_LINE:
+                raise InputError(f"`{path}` is one JSON document of over {LONGEST_LINE:,} characters. Use JSON Lines.")
+        document = _parsed(path, first, "\n".join(parts))
+        yield from enumerate(document if isinstance(document, list) else [document], 1)
+
+
+def _parsed(path: File, number: int, text: str) -> Any:
+    try:
+        value = json.loads(text)
+        if "\\ud" in text or "\\uD" in text:
+            json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair is not text.
+    except RecursionError as error:
+        raise malformed(path, number, "JSON is nested too deeply") from error
+    except ValueError as error:
+        line = number + getattr(error, "lineno", 1) - 1
+        raise malformed(path, line, f"not valid JSON ({getattr(error, 'msg', error)})") from error
+    return value
+
+
+def _parquet(path: File) -> Iterator[tuple[int, Record]]:
+    from pyarrow import parquet
+
+    with opened(path) as file:
+        try:
+            batches = parquet.ParquetFile(file).iter_batches(1_000, use_threads=False)
+            yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1)
+        except (pa.ArrowException, OverflowError) as error:
+            raise InputError(f"`{path}` is not a whole Parquet file ({error}). Write or download it again.") from error

@@ -1,0 +1,1 @@
+"""Wikipedia and Wiktionary: dumps, extracts and live look-up."""

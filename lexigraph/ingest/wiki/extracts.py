@@ -1,0 +1,64 @@
+"""What other tools extract from the dumps: kaikki's dictionary entries, and WikiExtractor's articles."""
+
+import html
+import re
+
+from lexigraph.ingest.files import File, lines, malformed
+from lexigraph.ingest.records import Record
+from lexigraph.ingest.wiki.pages import Pages, first_paragraph, page_url
+
+_DOCUMENT = re.compile(r'<doc id="[^"]*"(?: revid="[^"]*")? url="([^"]*)" title="(.*)">')
+_WIKTIONARY = "https://en.wiktionary.org"
+
+
+def add_record(record: Record, pages: Pages) -> bool:
+    """Add a JSON record if it is one of theirs."""
+    if "senses" in record:
+        pages.tally.reading("kaikki")
+        _add_senses(record, pages)
+    elif "redirect" in record and "title" in record and "text" not in record:
+        pages.redirect(record["title"].strip(), record["redirect"])
+    elif record.keys() >= {"id", "url", "title", "text"} and "curid=" in str(record["url"]):
+        pages.tally.reading("WikiExtractor")
+        _add_article(record["title"], record["text"], record["url"], pages)
+    else:
+        return False
+    return True
+
+
+def _add_senses(record: Record, pages: Pages) -> None:
+    senses, word = record["senses"] or [{}], record.get("word", "")
+    if pages.knowledge.speaks(record.get("lang_code")):
+        pages.entry(word, map(_gloss, senses), page_url(_WIKTIONARY, word))
+    else:
+        pages.tally.skip(f"in the language {record['lang_code']}", len(senses))
+
+
+def _gloss(sense: Record) -> str:
+    """A sub-sense lists its parents' glosses first."""
+    for key, phrase in (("form_of", "form of"), ("alt_of", "alternative form of")):
+        if not sense.get("glosses") and sense.get(key):
+            return f"{phrase} {next(iter(sense[key])).get('word', '')}"
+    return list.pop(sense.get("glosses") or [""])
+
+
+def _add_article(title: str, text: str, url: str, pages: Pages) -> None:
+    """Older versions repeat the title as the first line."""
+    pages.article(title.strip(), first_paragraph(html.unescape(text).lstrip().removeprefix(f"{title}\n")), url)
+
+
+def read_documents(path: File, pages: Pages) -> None:
+    pages.tally.reading("WikiExtractor")
+    opening, kept = None, list[str]()
+    for number, line in lines(path):
+        if opening is None:
+            opening, kept = _DOCUMENT.fullmatch(line.strip()), []
+            if opening is None and line.strip():
+                raise malformed(path, number, "expected <doc> with an id, a url and a title")
+        elif line.strip() == "</doc>":
+            _add_article(html.unescape(opening[2]), "\n".join([*kept, ""]), opening[1], pages)
+            opening = None
+        elif line.strip() and len(kept) < 2:
+            kept.append(line)
+    if opening:
+        raise malformed(path, number, "the file ends inside a <doc>, so it looks cut off")

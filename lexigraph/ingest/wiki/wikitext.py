@@ -1,0 +1,101 @@
+"""Wikitext as plain text: an article's lead paragraph, and a dictionary entry's definitions."""
+
+import re
+from collections.abc import Iterator
+
+import mwparserfromhell
+from mwparserfromhell import nodes
+from mwparserfromhell.wikicode import Wikicode
+
+from lexigraph.ingest.wiki.pages import first_paragraph
+
+LONGEST_LEAD, LONGEST_GLOSS = 100_000, 5_000
+"""Characters of wikitext that are read, with its infoboxes."""
+_DISAMBIGUATION = re.compile(
+    r"\{\{\s*(?:(?:[\w-]+ ){0,3}disambiguation(?: cleanup)?|disambig|disamb|dab|hndis|geodis|numberdis)\s*[|}]"
+    r"|__DISAMBIG__",
+    re.IGNORECASE,
+)
+_NOT_TEXT = re.compile(r"<!--.*?(?:-->|\Z)|__[A-Z]+__", re.DOTALL)
+_HIDDEN_TAGS = {"ref", "table", "gallery", "imagemap", "timeline", "score", "references", "noinclude", "div", "style"}
+_HIDDEN_LINKS = re.compile(r"\s*(?:file|image|category|[a-z]{2,3})\s*:", re.IGNORECASE)
+
+# Templates that show text, by name.
+_SHOWS_LAST = {"w", "lang", "transl", "transliteration", "nowrap", "nobr", "small", "sc", "smallcaps", "math", "mvar"}
+_SHOWS_LAST |= {"n-g", "ngd", "non-gloss", "non-gloss definition", "glossary", "keypress", "abbrlink"}
+_SHOWS_FIRST = {"taxlink", "taxfmt", "vern", "term", "nihongo", "abbr", "ill", "val", "sic", "unsupported"}
+_LINKS = {"l", "m", "ll", "link", "mention", "l-self"}
+_LABELS = {"lb", "lbl", "label", "tlb"}
+_ASIDES = {"context", "cx", "gloss", "gl", "q", "qual", "qualifier", "i"}
+_FIXED = {"ndash": "–", "mdash": "—", "snd": " – ", "spaced ndash": " – ", "nbsp": " ", "'": "'", "'s": "'s", ",": ","}
+_FIXED |= {"surname": "A surname", "given name": "A given name", "circa": "c. ", "c.": "c. "}
+_FORMS = {"alt form": "alternative form of", "alt sp": "alternative spelling of", "infl of": "inflection of"}
+
+
+def is_marked_disambiguation(wikitext: str) -> bool:
+    return bool(_DISAMBIGUATION.search(wikitext))
+
+
+def lead_paragraph(wikitext: str) -> str:
+    lead = re.split(r"^==.*==\s*$", _NOT_TEXT.sub("", wikitext[:LONGEST_LEAD]), maxsplit=1, flags=re.MULTILINE)[0]
+    text = re.sub(r"^[:;*#|!{}].*", "", plain(lead), flags=re.MULTILINE)  # Hatnotes, lists and stray table rows.
+    return first_paragraph(re.sub(r"(?<=\S) *\n(?= *\S)", " ", text))
+
+
+def senses(wikitext: str, language: str) -> Iterator[str]:
+    """The numbered definitions under a language's heading, such as `==English==`."""
+    wanted = False
+    for line in _NOT_TEXT.sub("", wikitext).splitlines():
+        if line.startswith("==") and not line.startswith("==="):
+            wanted = line.strip("= \t").lower() == language.lower()
+        elif wanted and (sense := re.match(r"#++(?![:*])(.*)", line)):
+            gloss = first_paragraph(plain(sense[1][:LONGEST_GLOSS]))
+            yield gloss if re.search(r"\w", re.sub(r"^\([^)]*\)", "", gloss)) else ""
+
+
+def plain(wikitext: str) -> str:
+    try:
+        return re.sub("'{2,}", "", _text(mwparserfromhell.parse(wikitext, skip_style_tags=True)))
+    except (RecursionError, mwparserfromhell.parser.ParserError):
+        return ""
+
+
+def _text(code: Wikicode | None) -> str:
+    return "".join(map(_node_text, code.nodes)) if code else ""
+
+
+def _node_text(node: nodes.Node) -> str:
+    match node:
+        case nodes.Text():
+            return node.value
+        case nodes.HTMLEntity():
+            return node.normalize().encode(errors="replace").decode()
+        case nodes.Wikilink() if not _HIDDEN_LINKS.match(str(node.title)) or str(node.title).startswith("w:"):
+            return _text(node.text) or _text(node.title).lstrip(":").removeprefix("w:")
+        case nodes.ExternalLink():
+            return _text(node.title) if node.brackets else str(node.url)
+        case nodes.Tag() if str(node.tag).lower() not in _HIDDEN_TAGS:
+            return " " if node.tag == "br" else _text(node.contents) or node.wiki_markup or ""
+        case nodes.Template():
+            return _template_text(node)
+    return ""
+
+
+def _template_text(template: nodes.Template) -> str:
+    name = str(template.name).strip().lower()
+    name = _FORMS.get(name, name)
+    values = [text for item in template.params if str(item.name).isdigit() and (text := _text(item.value).strip())]
+    if name in _FIXED or not values:
+        return _FIXED.get(name, "") + ("".join(values[:1]) if name in ("circa", "c.") else "")
+    if name in _SHOWS_LAST or name in _SHOWS_FIRST:
+        return values[-1 if name in _SHOWS_LAST else 0]
+    if name in _LINKS:
+        return values[min(1, len(values) - 1)]
+    if name in _LABELS or name in _ASIDES:
+        return f"({', '.join(value for value in values[name in _LABELS :] if value not in ('_', 'and', 'or'))})"
+    if name in ("convert", "cvt"):
+        return " ".join(values[: 4 if values[1:2] in (["to"], ["and"], ["-"], ["–"], ["by"]) else 2])
+    if name.endswith(" of") and name != "as of":  # Newer entries give the language first.
+        has_language = len(values) > 1 and not template.has("lang") and re.fullmatch("[a-z]{2,3}", values[0])
+        return f"{name.removeprefix('en-')} {values[bool(has_language)]}"
+    return f"As of {values[0]}" if name == "as of" else ""

@@ -1,0 +1,139 @@
+"""Data: the sources, and uploading, previewing, ingesting and removing them."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+import lexigraph
+from lexigraph.ui import text
+from lexigraph.ui.shared import READ_ONLY, explaining, workspace, writable
+
+KINDS = {
+    "Corpus": ("corpus", "Running text: .txt, or a CSV, TSV, XLSX, JSONL or Parquet table. Several files, or a zip."),
+    "Glossary": ("definitions", "Words with definitions: CSV, TSV, XLSX, JSONL, or a Wikipedia or Wiktionary dump."),
+    "Ontology": ("triples", "OBO, OWL, Turtle, N-Triples, ConceptNet, or a table of head, relation and tail."),
+    "Vectors": ("vectors", "GloVe, word2vec, fastText .vec or Numberbatch."),
+}
+_KIND_NAMES = {kind: name for name, (kind, _) in KINDS.items()} | {"link": "Similar definitions"}
+
+
+def show() -> None:
+    text.title("Data")
+    status = workspace().status()
+    if done := st.session_state.pop("done", None):
+        st.success(text.literal(done))
+    sources, adding = st.columns(2, gap="large")
+    with sources, explaining():
+        st.subheader("Sources")
+        _sources(status)
+    with adding, explaining():
+        st.subheader("Add a source")
+        if writable():
+            _upload(status)
+        else:
+            st.info(READ_ONLY)
+
+
+def _sources(status: lexigraph.Status) -> None:
+    if not status.sources:
+        st.caption("There are none yet. Upload a file, or run `lexigraph demo` for a ready workspace.")
+    for source in status.sources:
+        with st.container(border=True, gap="xsmall", key=f"source-{source.fingerprint}-{status.sources.index(source)}"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**{text.literal(source.name)}**", width="content")
+                st.badge(_KIND_NAMES[source.kind], color="blue")
+                if source.name in status.stale:
+                    st.badge("Stale", color="orange", help="The definitions have changed. Link them again.")
+                st.space("stretch")
+                if writable():
+                    with st.popover("Remove", type="tertiary"):
+                        st.caption("Its nodes and edges go too, and models that used it become stale.")
+                        if st.button(
+                            f"Remove {text.literal(source.name)}", key=f"remove {source.name}", type="primary"
+                        ):
+                            with st.spinner("Removing"):
+                                workspace().remove(source.name)
+                            _finish(f"Removed {source.name}.")
+            st.caption(_counts(source.counts))
+    linked = any(source.kind == "link" and source.name not in status.stale for source in status.sources)
+    hint = "Adds OVERLAPS edges between words with similar definitions. Imputation uses them."
+    if writable() and status.edges.get("DEFINED_AS") and not linked and st.button("Link definitions", help=hint):
+        with st.spinner("Linking"):
+            _finish(f"Linked the definitions: {_counts(workspace().link().counts)}.")
+
+
+def _upload(status: lexigraph.Status) -> None:
+    label = st.segmented_control("Kind", list(KINDS), default="Corpus", required=True, label_visibility="collapsed")
+    kind, formats = KINDS[label]
+    st.caption(formats)
+    key = f"upload {kind} {st.session_state.get('uploads', 0)}"
+    uploaded: Any = st.file_uploader(
+        "File", accept_multiple_files=kind == "corpus", key=key, label_visibility="collapsed"
+    )
+    files = uploaded if isinstance(uploaded, list) else [uploaded] * bool(uploaded)
+    if not files:
+        return
+    options = _options(kind, status)
+    asked = ([file.file_id for file in files], options)
+    if st.session_state.get("preview", [None])[0] != asked:
+        with st.spinner("Reading"):
+            st.session_state.preview = (asked, _ingest(kind, files, options | {"dry_run": True}))
+    preview: lexigraph.Source = st.session_state.preview[1]
+    st.markdown(text.literal(f"Read as {preview.details['format']}: {_counts(preview.counts)}."))
+    if skipped := preview.details["skipped"]:
+        st.caption(text.literal(f"Skipped: {_counts(skipped)}."))
+    text.table(preview.details["sample"])
+    replaces = any(source.name == preview.name for source in status.sources)
+    if st.button(f"{'Replace' if replaces else 'Ingest as'} {text.literal(preview.name)}", type="primary"):
+        with st.spinner("Ingesting", show_time=True):
+            source = _ingest(kind, files, options)
+        st.session_state.uploads = st.session_state.get("uploads", 0) + 1
+        _finish(f"Ingested {source.name}: {_counts(source.counts)}.")
+
+
+def _options(kind: str, status: lexigraph.Status) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    with st.expander("Options"):
+        options["name"] = st.text_input("Name", placeholder="From the file's name")
+        if kind == "definitions":
+            options["word_column"] = st.text_input("Column of words", placeholder="Found by its name")
+        if kind in ("definitions", "corpus"):
+            options["text_column"] = st.text_input("Column of text", placeholder="Found by its name")
+        if kind == "corpus":
+            used = [source.details["base"] for source in status.sources if source.kind == "corpus"]
+            hint = "The masked-word model that will be trained on it."
+            options["base"] = st.text_input("Base model", (used or [lexigraph.DEFAULT_BASE])[-1], help=hint)
+        else:
+            options["language"] = st.text_input("Language", "en", help="For a file that has several.")
+        if kind == "vectors":
+            options["limit"] = st.number_input("Most rows", 1, value=None, placeholder="All")
+    return {name: value for name, value in options.items() if value}
+
+
+def _ingest(kind: str, files: list[Any], options: dict[str, Any]) -> lexigraph.Source:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary, "upload")
+        paths = [folder / Path(file.name).name for file in files]
+        if len(set(paths)) < len(paths):
+            raise lexigraph.InputError("Two files have the same name. Rename or remove one.")
+        folder.mkdir()
+        for path, file in zip(paths, files, strict=True):
+            path.write_bytes(file.getbuffer())
+        try:
+            return getattr(workspace(), f"ingest_{kind}")(paths if kind == "corpus" else paths[0], **options)
+        except lexigraph.InputError as error:
+            said = str(error).replace(f"{folder}/", "")
+            for option in ("--text-column", "--word-column", "--name", "--language", "--limit"):
+                said = said.replace(f"with `{option}`", "under Options")
+            raise lexigraph.InputError(said) from error
+
+
+def _finish(sentence: str) -> None:
+    st.session_state.done = sentence
+    st.rerun()
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -1,0 +1,53 @@
+"""Starting Streamlit so that it stays private."""
+
+import ipaddress
+import json
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+WRITES = "LEXIGRAPH_UI_WRITES"
+LARGEST_UPLOAD_MB = 2_000
+_SETTINGS = {
+    "server.showEmailPrompt": False,
+    "server.fileWatcherType": "none",
+    "server.maxUploadSize": LARGEST_UPLOAD_MB,
+    "server.enableAgentApi": False,
+    "browser.gatherUsageStats": False,
+    "client.toolbarMode": "viewer",
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.disableDataExport": True,  # Its CSV would let a spreadsheet run a word as a formula.
+    "runner.magicEnabled": False,
+    "runner.postScriptGC": False,  # With torch loaded, a collection takes longer than a page.
+    "theme.light.primaryColor": "#3b5bdb",
+    "theme.dark.primaryColor": "#5c7cfa",
+    "theme.baseFontSize": 15,
+}
+
+
+def is_loopback(address: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(address).is_loopback
+    return address.lower() == "localhost"
+
+
+def configure(address: str, port: int | None, browser: bool, writes: bool | None) -> tuple[list[str], bool]:
+    """Streamlit's flags, and whether visitors may write."""
+    settings = _SETTINGS | {"server.address": address, "server.headless": not browser}
+    flags = [f"--{name}={value}" for name, value in settings.items()] + [f"--server.port={port}"] * bool(port)
+    if is_loopback(address):  # A web page could otherwise reach the app by pointing its own name at loopback.
+        flags += [f"--server.allowedHosts={host}" for host in ("localhost", address)]
+    return flags, is_loopback(address) if writes is None else writes
+
+
+if __name__ == "__main__":
+    from streamlit import net_util
+    from streamlit.web import cli
+
+    # Streamlit asks outside services for this machine's addresses, and has no setting against it.
+    vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
+    flags, writable = configure(**json.loads(sys.argv[1]))
+    os.environ[WRITES] = "1" * writable
+    cli.main(["run", str(Path(__file__).with_name("app.py")), *flags], prog_name="streamlit")
