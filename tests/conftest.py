@@ -2,6 +2,7 @@ import json
 import os
 import secrets
 import shutil
+import threading
 from dataclasses import dataclass
 
 import pytest
@@ -12,6 +13,7 @@ from lexigraph.cli import main
 from lexigraph.core.pieces import Pieces
 from lexigraph.store.neo4j.connection import Connection
 from tests import samples
+from tests.wikimedia import Wikimedia
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -106,6 +108,17 @@ def demo(tmp_path_factory):
     with Workspace(tmp_path_factory.mktemp("demo")) as workspace:
         build_demo(workspace, samples.TINY_BERT)
         yield workspace
+
+
+@pytest.fixture
+def wikimedia(monkeypatch):
+    with Wikimedia() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("LEXIGRAPH_WIKIPEDIA_URL", server.url)
+        monkeypatch.setenv("LEXIGRAPH_WIKTIONARY_URL", server.url)
+        monkeypatch.setenv("LEXIGRAPH_CONTACT", "operator@example.org")
+        yield server
+        server.shutdown()
 
 
 @dataclass

@@ -5,6 +5,12 @@ import socket
 
 import numpy as np
 
+from lexigraph.core.disk import scratch_folder
+from lexigraph.ingest.counting.edges import count_corpus
+from lexigraph.ingest.counting.scheduling import Scheduler
+from lexigraph.ingest.definitions import read_definitions
+from lexigraph.ingest.splits import spool
+
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 
 TRIPLES = "puppy\thypernym\tdog\ndog\thypernym\tanimal\n"
@@ -72,6 +78,20 @@ def contents(graph):
     """A subgraph as plain lists, to compare."""
     nodes = {label: table.to_pylist() for label, table in graph.nodes.items()}
     return nodes | {name: graph.keyed(name).to_pylist() for name in graph.edges}
+
+
+def count_documents(documents, pieces, window=20, cap=None):
+    """Every document is counted: the one dev sentence keeps any from being held out."""
+    with scratch_folder() as folder:
+        text = spool([*(("train", document) for document in documents), ("dev", ["unread"])], folder)
+        return count_corpus(text, pieces, "test", window, cap, Scheduler(), folder)
+
+
+def definitions_of(path, **options):
+    graph = read_definitions(path, "test", **options).graph()
+    words, definitions = graph.ends("DEFINED_AS")
+    texts = graph.nodes["Definition"]["text"].take(definitions).to_pylist()
+    return sorted(zip(graph.keys("Word").take(words).to_pylist(), texts, strict=True))
 
 
 def write(path, text):

@@ -13,7 +13,7 @@ def files_of(folder):
 MISTAKES = [
     *((["ingest", kind, "nowhere.txt"], "does not exist") for kind in ("triples", "corpus", "definitions", "vectors")),
     *((["ingest", kind, "empty.txt"], "is empty") for kind in ("triples", "corpus", "definitions", "vectors")),
-    (["ingest", "vectors", "."], "Cannot read"),
+    (["ingest", "vectors", "."], "Give the one file"),
     (["ingest", "corpus", "text.txt", "--dev", "nowhere.txt"], "does not exist"),
     (["ingest", "corpus", "text.txt", "--base", "./no/such/model"], "Cannot load the model"),
     (["ingest", "corpus", "text.txt", "--window", "1"], "at least 2"),

@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lexigraph.ingest.statistics import count_corpus
 from scipy import sparse
 
 from lexigraph.core import pairs
@@ -16,6 +16,7 @@ from lexigraph.core.jaccard import JaccardIndex
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.ingest.overlaps import link_definitions
 from lexigraph.models.mgbert.graphs import knowledge_matrix
+from tests.samples import contents, count_documents
 
 WORDS = ["cat", "dog", "sun", "moon", "red", "tree", "fish", "bird"]
 sentences = st.lists(st.sampled_from(WORDS), min_size=1, max_size=14)
@@ -23,7 +24,7 @@ corpora = st.lists(sentences, min_size=1, max_size=8)
 
 
 def count(pieces, corpus, window=20, cap=None):
-    return count_corpus([[" ".join(sentence)] for sentence in corpus], pieces, "test", window, cap)
+    return count_documents([[" ".join(sentence)] for sentence in corpus], pieces, window, cap)
 
 
 def symmetric(graph, name, column="weight"):
@@ -85,6 +86,14 @@ def test_occurs_with_is_pmi_over_whole_words(pieces, corpus):
     assert {(row["start"], row["end"]): row["weight"] for row in rows} == pytest.approx(expected)
 
 
+@given(corpora, st.sampled_from([None, 2]))
+def test_shards_add_up_to_the_whole(pieces, corpus, cap):
+    corpus = [[*sentence, "sackbut"] for sentence in corpus]
+    whole = count(pieces, corpus, 4, cap).graph
+    with patch("lexigraph.ingest.splits.CHARACTERS_A_BATCH", 1):
+        assert contents(count(pieces, corpus, 4, cap).graph) == contents(whole)
+
+
 def test_a_corpus_with_too_many_pairs_is_capped_and_says_so(pieces, monkeypatch):
     corpus = [WORDS[:4], WORDS[4:]]
     assert count(pieces, corpus).caps == {}
@@ -93,13 +102,13 @@ def test_a_corpus_with_too_many_pairs_is_capped_and_says_so(pieces, monkeypatch)
 
 
 def test_one_huge_document_falls_back_to_sentences(pieces, caplog):
-    counted = count_corpus([["cat dog", "sun moon"]], pieces, "test", 20, None)
+    counted = count_documents([["cat dog", "sun moon"]], pieces)
     assert symmetric(counted.graph, "TFIDF").keys() == {("cat", "dog"), ("moon", "sun")}
     assert "over sentences" in caplog.text
 
 
 def test_odd_lines_give_finite_weights_and_no_special_tokens(pieces):
-    graph = count_corpus([["cat"], ["?!..."], ["\u200b"], ["cat [SEP] 🐈 dog"]], pieces, "test", 20, None).graph
+    graph = count_documents([["cat"], ["?!..."], ["\u200b"], ["cat [SEP] 🐈 dog"]], pieces).graph
     assert np.isfinite([*symmetric(graph, "PMI").values(), *symmetric(graph, "TFIDF").values()]).all()
     assert not {"[SEP]", "[UNK]"} & set(graph.keys("Word").to_pylist())
 

@@ -1,80 +1,25 @@
+import bz2
 import gzip
+import lzma
+import zipfile
 
 import numpy as np
+import openpyxl
+import pyarrow as pa
 import pytest
 from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 from lexigraph import InputError, write_word2vec
-from lexigraph.ingest.corpus import hold_out_dev, read_corpus
-from lexigraph.ingest.definitions import read_definitions
-from lexigraph.ingest.graphs.wordnet import read_synsets
+from lexigraph.ingest.corpus import read_corpus
+from lexigraph.ingest.files import existing
 from lexigraph.ingest.pairs import read_pairs
 from lexigraph.ingest.sentences import LONGEST_SENTENCE, split_sentences
-from lexigraph.ingest.triples import read_triples
+from lexigraph.ingest.splits import spool
 from lexigraph.ingest.vectors import read_model_vectors, read_vectors
-from tests.samples import TINY_BERT, write, write_wordnet
-
-
-def triples_of(knowledge):
-    return {(row["start"], row["relation"], row["end"]) for row in knowledge.graph().keyed("RELATED").to_pylist()}
-
-
-def definitions_of(path, **columns):
-    graph = read_definitions(path, "test", columns.get("word"), columns.get("text")).graph()
-    words, definitions = graph.ends("DEFINED_AS")
-    texts = graph.nodes["Definition"]["text"].take(definitions).to_pylist()
-    return list(zip(graph.keys("Word").take(words).to_pylist(), texts, strict=True))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "dog\tisa\tanimal\nsea lion\tisa\tanimal\n",
-        "\ufeffdog,isa,animal\r\n\r\n,,\r\nsea lion, isa, animal",
-        'My ontology\n\nSubject;Predicate;Object\ndog;isa;animal\n"sea lion";isa;animal\n',
-        "sep=|\ntail|head|relation|note\nanimal|dog|isa|\nanimal|sea lion|isa|x\n",
-        "# comment\ndog\t_isa\tanimal\t\n# another\nsea lion\t_isa\tanimal\t\n",
-    ],
-)
-def test_triples_as_people_save_them(tmp_path, text):
-    found = triples_of(read_triples(write(tmp_path / "kg.txt", text), "test"))
-    assert found == {("dog", "isa", "animal"), ("sea lion", "isa", "animal")}
-
-
-def test_a_malformed_triple_is_named_by_line(tmp_path):
-    with pytest.raises(InputError, match=r"kg\.tsv`, line 3"):
-        read_triples(write(tmp_path / "kg.tsv", "a\tr\tb\nb\tr\tc\nc\tr\n"), "test")
-
-
-def test_wordnet_synsets(tmp_path):
-    synsets = {synset.id: synset for synset in read_synsets(write_wordnet(tmp_path))}
-    dog = synsets["wn:00000100-n"]
-    assert [name for name, _ in dog.names] == ["dog", "domestic dog"]
-    assert (dog.gloss, dog.examples) == ("an animal that barks", ["the dog barked all night"])
-    assert dog.pointers == [("hypernym", "wn:00000300-n"), ("hyponym", "wn:00000200-n")]
-    assert synsets["wn:00000600-a"].names == [("galore", 0)]
-
-
-def test_wn18_offsets_take_the_reading_that_wordnet_has(tmp_path, monkeypatch):
-    folder = write_wordnet(tmp_path / "wordnet")
-    monkeypatch.setattr("lexigraph.ingest.graphs.wn18.require_wordnet", lambda: folder)
-    write(tmp_path / "wn18/train.txt", "00000100\t_hypernym\t00000400\n")
-    write(tmp_path / "wn18/test.txt", "00000100\t_hypernym\t00000300\n")
-    knowledge = read_triples(tmp_path / "wn18", "test")
-    assert triples_of(knowledge) == {
-        ("wn:00000100-v", "hypernym", "wn:00000400-v"),
-        ("wn:00000100-n", "hypernym", "wn:00000300-n"),
-    }
-    assert knowledge.graph().keys("Word").to_pylist() == ["animal", "chase", "dog", "domestic dog", "follow"]
-
-
-def test_wn18_without_wordnet_uses_its_own_definitions(tmp_path, monkeypatch):
-    monkeypatch.setattr("lexigraph.ingest.graphs.wn18.installed_wordnet", lambda: None)
-    write(tmp_path / "x-definitions.txt", "00000001\t__sea_lion_NN_1\ta seal  \n00000002\t__animal_NN_1\ta being\n")
-    write(tmp_path / "x-train.txt", "00000001\t_hypernym\t00000002\n")
-    assert read_triples(tmp_path, "test").graph().keys("Word").to_pylist() == ["animal", "sea lion"]
+from tests.samples import TINY_BERT, definitions_of, write
 
 
 @pytest.mark.parametrize(
@@ -88,7 +33,7 @@ def test_wn18_without_wordnet_uses_its_own_definitions(tmp_path, monkeypatch):
     ],
 )
 def test_glossaries_as_people_save_them(tmp_path, name, content):
-    assert definitions_of(write(tmp_path / name, content)) == [("H2O", "water, H2O"), ("=1", "<b>")]
+    assert definitions_of(write(tmp_path / name, content)) == [("=1", "<b>"), ("H2O", "water, H2O")]
 
 
 @pytest.mark.parametrize(
@@ -125,6 +70,68 @@ def test_only_the_text_column_becomes_text(tmp_path, name, content):
     assert read_corpus([write(tmp_path / name, content)])["train"] == [['"Hi, she said.'], ["It rained, then stopped."]]
 
 
+def test_a_workbook_gives_the_sheets_that_have_the_columns(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["How to use this file"])
+    for rows in (
+        [["Glossary"], [], ["Term", "Definition"], [401, "a plan"]],
+        [["definition", "term"], ["a fee", "toll"]],
+    ):
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(tmp_path / "terms.xlsx")
+    assert definitions_of(tmp_path / "terms.xlsx") == [("401", "a plan"), ("toll", "a fee")]
+
+
+@pytest.mark.parametrize("packing", ["gz", "bz2", "xz", "zip"])
+def test_packed_files_read_as_plain_ones(tmp_path, packing):
+    text, path = b"term,definition\ndog,a pet\n", tmp_path / f"a.csv.{packing}"
+    if packing == "zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("export/a.csv", text)
+            archive.writestr("__MACOSX/export/._a.csv", b"\0")
+    else:
+        write(path, {"gz": gzip, "bz2": bz2, "xz": lzma}[packing].compress(text))
+    assert definitions_of(existing(path)) == [("dog", "a pet")]
+    with pytest.raises(InputError, match="Cannot read"):
+        definitions_of(existing(write(path, path.read_bytes()[:-12])))
+
+
+def test_globs_parquet_and_nltk_corpora(embedded, tmp_path, monkeypatch):
+    def read(location, **options):
+        source = embedded.ingest_corpus(location, dry_run=True, **options)
+        return source.name, [row["document"] for row in source.details["sample"]]
+
+    for name in ("notes/a.txt", "notes/deep/b.txt", "notes/c.log", "nltk/corpora/abc/rural.txt"):
+        write(tmp_path / name, f"in {name}")
+    write(tmp_path / "nltk/corpora/brown/ca01", "\n\tThe/at jury/nn said/vbd ``/`` no/rb ''/'' ?/. ?/.\n")
+    parquet.write_table(pa.table({"id": [1, 2], "Note": ["a dog", None]}), tmp_path / "rows.parquet")
+    monkeypatch.setenv("NLTK_DATA", str(tmp_path / "nltk"))
+    assert read(f"{tmp_path}/notes/**/*.txt") == ("notes", ["in notes/a.txt", "in notes/deep/b.txt"])
+    assert read(tmp_path / "rows.parquet", text_column="note") == ("rows", ["a dog"])
+    assert read("abc") == ("abc", ["in nltk/corpora/abc/rural.txt"])
+    assert read("brown") == ("brown", ['The jury said " no " ?'])
+
+
+def test_a_dry_run_reports_what_an_ingest_does_and_stores_nothing(cli, tmp_path):
+    path = write(tmp_path / "a.csv", "Our terms\nterm,definition\ndog,a pet\ndog,a pet\ncat,\n")
+    preview = cli("ingest", "definitions", path, "--dry-run", "--json").json
+    assert not (tmp_path / "workspace").exists()
+    assert preview["details"].pop("sample") == [{"word": "dog", "definition": "a pet"}]
+    skipped = {"title row": 1, "repeated definition": 1, "without a definition": 1}
+    assert preview["details"] == {"format": "CSV", "read": 4, "kept": 1, "skipped": skipped}
+    done = cli("ingest", "definitions", path, "--json").json
+    assert (done["counts"], done["details"]) == (preview["counts"], preview["details"])
+
+
+def test_a_book_on_one_line_is_counted_whole(embedded, tmp_path, tokenizer_folder):
+    book = write(tmp_path / "book.txt", "the dog saw a cat and " * 40_000 + "finally slept")
+    source = embedded.ingest_corpus(book, dev=write(tmp_path / "dev.txt", "a bird"), base=tokenizer_folder)
+    assert source.counts["tokens"] == 240_002
+    assert embedded.neighbors("finally", "NEXT")[0].word == "slept"
+
+
 def test_a_folder_is_its_splits_or_a_document_a_file(tmp_path):
     for name in ("train.txt", "DEV.txt", "test.txt", "original/raw.txt"):
         write(tmp_path / "glue" / name, f"from {name}")
@@ -136,9 +143,10 @@ def test_a_folder_is_its_splits_or_a_document_a_file(tmp_path):
 
 
 @given(st.lists(st.lists(st.integers(0, 60).map(str), min_size=1, max_size=1), min_size=1, max_size=80), st.booleans())
-def test_dev_shares_no_sentence_with_train_and_nothing_is_lost(documents, one_document):
+def test_dev_shares_no_sentence_with_train_and_nothing_is_lost(tmp_path, documents, one_document):
     everything = [sentence for document in documents for sentence in document]
-    train, dev = ({s for d in part for s in d} for part in hold_out_dev([everything] if one_document else documents))
+    rows = spool((("train", d) for d in ([everything] if one_document else documents)), tmp_path).sentences.to_pylist()
+    train, dev = ({row["text"] for row in rows if row["split"] == split} for split in ("train", "dev"))
     assert train and not train & dev and train | dev == set(everything)
 
 
@@ -179,9 +187,9 @@ def test_a_bad_vector_file_names_its_fault(tmp_path, content, message):
 
 def test_a_limit_stops_reading_and_skips_are_counted(tmp_path):
     rows = "9 2\n/c/fr/chat 1 2\n/c/en/cat 1 2\n/c/en/cat 2 2\n/c/en/zero 0 0\n/c/en/dog 3 4\n/c/en/eel 5 6\nbroken\n"
-    table, skipped = read_vectors(write(tmp_path / "v.txt", rows), limit=2)
+    table, tally = read_vectors(write(tmp_path / "v.txt", rows), limit=2)
     assert table.words == ["cat", "dog"]
-    assert skipped == {"another language": 1, "repeated word": 1, "zero or NaN row": 1}
+    assert tally.skipped == {"in another language": 1, "repeated word": 1, "zero or NaN row": 1}
 
 
 @given(st.integers(0, 10_000), st.integers(2, 9), st.sampled_from(["v.txt", "v.bin", "v.bin.gz"]))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from smart_open.compression import compression_wrapper
 
@@ -74,6 +74,10 @@ def files_in(folder: File, deep: bool = True) -> list[File]:
     return [folder / str(name) for name in sorted(names) if not any(_is_hidden(Path(part)) for part in name.parts)]
 
 
+def folder_of(path: File) -> File:
+    return cast("File", path.parent)
+
+
 def is_about(path: File) -> bool:
     """Whether a file describes its folder's data, rather than being part of it."""
     return stem(path).lower() in ("readme", "license", "licence", "copying", "citation") or path.name == "cats.txt"
@@ -115,7 +119,7 @@ def _probed(path: Path) -> Path:
 class _Unpacking(io.RawIOBase):
     def __init__(self, path: File, raw: IO[bytes]) -> None:
         self._path, self._raw, self._given = path, raw, 0
-        self._file = compression_wrapper(raw, "rb", PurePath(path.name).suffix.lower())
+        self._file: Any = compression_wrapper(raw, "rb", PurePath(path.name).suffix.lower())
 
     def readable(self) -> bool:
         return True

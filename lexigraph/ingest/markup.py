@@ -2,27 +2,30 @@
 
 from collections.abc import Iterator
 from html.parser import HTMLParser
-from typing import cast
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.files import LONGEST_LINE, File, malformed, opened
 
-DEEPEST_XML = 200
+DEEPEST_XML, MOST_XML_PARTS = 200, 500_000
 _CHUNK = 1 << 18
 _ADVICE = "Check that it is the right file."
 
 
 def xml_children(path: File) -> Iterator[tuple[Element, Element]]:
     """The root element with each of its children in turn. Expat refuses entities that multiply, and fetches none."""
-    parser, depth, root, held = XMLPullParser(("start", "end")), 0, Element(""), 0
+    parser: Any = XMLPullParser(("start", "end"))
+    depth, root, held, parts = 0, Element(""), 0, 0
     with opened(path) as file:
         try:
             while chunk := file.read(_CHUNK):
-                if (held := held + len(chunk)) > LONGEST_LINE:
-                    raise InputError(f"`{path}` has an XML element of over {LONGEST_LINE:,} bytes. {_ADVICE}")
+                held, parts = held + len(chunk), parts + chunk.count(b"<") + chunk.count(b'="')
+                if held > LONGEST_LINE or parts > MOST_XML_PARTS:
+                    size = f"{LONGEST_LINE:,} bytes or {MOST_XML_PARTS:,} tags and attributes"
+                    raise InputError(f"`{path}` has an XML element of over {size}. {_ADVICE}")
                 parser.feed(chunk)
-                for event, element in cast("Iterator[tuple[str, Element]]", parser.read_events()):
+                for event, element in parser.read_events():
                     depth += 1 if event == "start" else -1
                     if depth > DEEPEST_XML:
                         raise InputError(f"`{path}` nests XML more than {DEEPEST_XML} deep. {_ADVICE}")
@@ -30,7 +33,7 @@ def xml_children(path: File) -> Iterator[tuple[Element, Element]]:
                         root = element
                     elif depth == 1:
                         yield root, element
-                        held, root[:] = 0, []
+                        held, parts, root[:] = 0, 0, []
             parser.close()
         except ParseError as error:
             raise malformed(path, error.position[0], f"not valid XML ({str(error).partition(':')[0]})") from error

@@ -1,7 +1,7 @@
 """Knowledge graphs: telling the format, and handing the file to its reader."""
 
 from lexigraph.core.errors import InputError
-from lexigraph.ingest.files import File, files_in, head, suffix
+from lexigraph.ingest.files import File, files_in, folder_of, head, suffix
 from lexigraph.ingest.graphs import conceptnet, obo, openke, rdf, rdf_syntax, table, wordnet
 from lexigraph.ingest.knowledge import Knowledge
 
@@ -11,7 +11,7 @@ def read_triples(path: File, source: str, language: str = "en") -> Knowledge:
     if path.is_dir() and (path / "data.noun").exists():
         wordnet.read_wordnet(path, knowledge)
     elif files := openke.split_files(path):
-        table.add_triples(openke.read_openke(files, knowledge.tally), files[0].parent, knowledge)
+        table.add_triples(openke.read_openke(files, knowledge.tally), folder_of(files[0]), knowledge)
     elif path.is_dir():
         files = table.split_files(path) or files_in(path, deep=False)
         if len(files) != 1 and not table.split_files(path):
@@ -34,5 +34,5 @@ def _read_files(files: list[File], knowledge: Knowledge) -> None:
         conceptnet.read_conceptnet(files, knowledge)
     else:
         table.add_triples(
-            [t for file in files for t in table.read_table(file, knowledge.tally)], first.parent, knowledge
+            [t for file in files for t in table.read_table(file, knowledge.tally)], folder_of(first), knowledge
         )

@@ -26,7 +26,7 @@ def message(text: str) -> str:
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
     """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
     file = io.StringIO()
-    for row in [rows[0].keys(), *(row.values() for row in rows)] if rows else []:
+    for row in [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []:
         csv.writer(file).writerow(f"'{c}" if isinstance(c, str) and re.match(r"\s*[=+\-@]", c) else c for c in row)
     return file.getvalue().encode("utf-8-sig")
 

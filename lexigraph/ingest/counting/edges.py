@@ -97,7 +97,8 @@ class _Counter:
         keys, times, total = strongest(1, cap)
         if self._cap or total > pairs.MOST_UNCAPPED_PAIRS:
             self.caps["NEXT"] = cap
-            keys, times = (np.concatenate(both) for both in zip((keys, times), strongest(-1, cap), strict=False))
+            earlier, their_times, _ = strongest(-1, cap)
+            keys, times = np.concatenate([keys, earlier]), np.concatenate([times, their_times])
         else:
             keys, times, _ = strongest(1, 0)
         keys, first = np.unique(keys, return_index=True)

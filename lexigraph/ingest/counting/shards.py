@@ -50,7 +50,7 @@ class Shard:
 def tokenise(batch: pa.RecordBatch, plan: Plan) -> Shard:
     from tokenizers import Tokenizer
 
-    tokenizer, parts, lengths = Tokenizer.from_str(plan.tokenizer), [], []
+    tokenizer, parts, lengths = Tokenizer.from_str(plan.tokenizer), [], list[int]()
     tokenizer.encode_special_tokens = True
     for at in range(0, len(batch), _ENCODE_BATCH):
         texts = spaced(batch["text"].slice(at, _ENCODE_BATCH).to_pylist())

@@ -34,7 +34,8 @@ class Windows:
         ids, lengths = ids.astype(np.int32), np.diff(offsets)
         starts, width = offsets_of(np.bincount(ids, minlength=size)), min(width, int(lengths.max(initial=1)))
         total = int(np.maximum(1, lengths[lengths > 0] - width + 1).sum())
-        return cls(ids, *_intervals(ids, offsets, starts, width), starts, width, total)
+        low, high, positions = _intervals(ids, offsets, starts, width)
+        return cls(ids, low, high, positions, starts, width, total)
 
     def holding(self) -> np.ndarray:
         """The windows that hold each token."""

@@ -34,7 +34,7 @@ def read_obo(path: File, knowledge: Knowledge) -> None:
             knowledge.entity(key, names, gloss)
             tally.keep(id=key, names=", ".join(names), definition=gloss)
             links += [(key, "is_a", parent.split()[0]) for parent in stanza["is_a"]]
-            links += [(key, *link.split()[:2]) for link in stanza["relationship"]]
+            links += [(key, link[0], link[1]) for link in map(str.split, stanza["relationship"])]
     for head, relation, tail in links:
         if tail in obsolete:
             tally.skip("link to an obsolete term")

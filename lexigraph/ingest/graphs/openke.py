@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lexigraph.core.errors import InputError
-from lexigraph.ingest.files import File, files_in, lines, malformed, stem
+from lexigraph.ingest.files import File, files_in, folder_of, lines, malformed, stem
 from lexigraph.ingest.graphs.wn18 import Triple
 from lexigraph.ingest.tally import Tally
 
@@ -30,7 +30,7 @@ def read_openke(files: list[File], tally: Tally) -> list[Triple]:
 
 
 def _names(beside: File, name: str) -> dict[str, str]:
-    path = next((file for file in files_in(beside.parent, deep=False) if stem(file).lower() == name), None)
+    path = next((file for file in files_in(folder_of(beside), deep=False) if stem(file).lower() == name), None)
     if path is None:
         raise InputError(f"`{beside}` holds OpenKE ids, and `{name}.txt` is not beside it. Put that file there.")
     names = {}

@@ -66,7 +66,7 @@ class Client:
             raise NetworkError(f"`{url[:80]}` refused with HTTP {reply.status_code}. Check your contact. {_NEXT_STEP}")
         try:
             body = dict(reply.json())
-            problem = body.get("error") or next(iter(body.get("errors", [])), {})
+            problem: Any = body.get("error") or next(iter(body.get("errors", [])), {})
             code = problem.get("code")
         except (ValueError, TypeError, AttributeError) as error:
             raise _Later("the reply is not a JSON object") from error

@@ -27,7 +27,8 @@ def is_fitted(tokens: Sentence) -> bool:
 def fit_prior(prior: Prior, predictor: Predictor, dev: Sequence[Sentence], tokens: int, seed: int) -> list[float]:
     """Fit `prior.correction`, and return each epoch's loss.
 
-    A few sentences of general English join `dev`, so that the prior learns to stand back outside the corpus's field.
+    A few sentences of general English join `dev`. Their target is the base model's own distribution, so the prior
+    learns to stand back outside the corpus's field.
     """
     rng, pieces = np.random.default_rng(seed), predictor.pieces
     general = encode(resources.files(__package__).joinpath("general.txt").read_text().splitlines(), pieces)
@@ -50,10 +51,12 @@ def fit_prior(prior: Prior, predictor: Predictor, dev: Sequence[Sentence], token
         groups = torch.tensor([mask.group for mask in masks])
         parts.append((found.features, torch.cat([scores.gather(1, found.ids), rest], 1), right, groups))
     features, base, right, groups = (torch.cat(column) for column in zip(*parts, strict=True))
+    targets = torch.nn.functional.one_hot(right, base.shape[1]).float()
+    targets[groups >= len(dev)] = base[groups >= len(dev)].softmax(1)
     torch.manual_seed(seed)
     prior.correction = Correction()
     validating = (rng.random(int(groups.max()) + 1) < VALIDATION_SHARE)[groups.numpy()]
-    return _optimise(prior.correction, features, base, right, validating, rng)
+    return _optimise(prior.correction, features, base, targets, validating, rng)
 
 
 def _readings(
@@ -78,7 +81,7 @@ def _optimise(
     correction: Correction,
     features: Tensor,
     base: Tensor,
-    right: Tensor,
+    targets: Tensor,
     validating: np.ndarray,
     rng: np.random.Generator,
 ) -> list[float]:
@@ -86,9 +89,9 @@ def _optimise(
 
     def loss(at: np.ndarray) -> Tensor:
         corrected = base[at] + torch.nn.functional.pad(correction(features[at]), (0, 1))
-        return torch.nn.functional.cross_entropy(corrected, right[at])
+        return torch.nn.functional.cross_entropy(corrected, targets[at])
 
-    train = np.flatnonzero(~validating) if not validating.all() else np.arange(len(right))
+    train = np.flatnonzero(~validating) if not validating.all() else np.arange(len(targets))
     check = np.flatnonzero(validating) if validating.any() else train
     batches = max(-(-len(train) // BATCH), min(len(train), 12))
     optimizer = torch.optim.AdamW(correction.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)
