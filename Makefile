@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint lock
 
 demo: $(VENV)/demo.installed
 	$(BIN)/lexigraph demo $(ARGS)
@@ -16,9 +16,17 @@ lint: $(VENV)/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate \
+		--quiet --output-file requirements-dev.txt
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/%.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --editable '.[$*]'
+$(VENV)/demo.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --editable '.[demo]'
+	touch $@
+
+$(VENV)/dev.installed: requirements-dev.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --no-deps --requirement requirements-dev.txt --editable .
 	touch $@

@@ -1,27 +1,20 @@
 """Imputation speed, beside the definition centroid and gensim's `most_similar` on the same words and table.
 
-Usage: python benchmarks/impute.py WORKSPACE        (one with a default kg2vec run)
+Usage: python -m benchmarks.impute WORKSPACE        (one with a default kg2vec run)
 """
 
 import statistics
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from gensim.models import KeyedVectors
 
+from benchmarks.measure import seconds
 from lexigraph import Request, Workspace
 from lexigraph.models.kg2vec.centroid import Centroid
 
 BULK, SINGLE = 20_000, 50
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 with Workspace(sys.argv[1]) as workspace:

@@ -4,7 +4,7 @@ The words are WordNet nouns that BERT splits, so it has no vector for them and i
 Proposing: rank a word among ten such words for the gap in its example sentence, which the graph has not counted.
 Reading: rank its hypernym among all tokens for "A <word> is a [MASK].". Neither side uses the prior.
 
-Usage: python benchmarks/new_words.py WORKSPACE        (the demo's)
+Usage: python -m benchmarks.new_words WORKSPACE        (the demo's)
 """
 
 import re

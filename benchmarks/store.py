@@ -1,7 +1,4 @@
-"""Load and pull rates for Brown's PMI edges on both engines, beside the usual way of doing each on Neo4j.
-
-Usage: NLTK_DATA=... python benchmarks/store.py
-"""
+"""Load and pull rates for Brown's PMI edges on both engines, beside the usual way of doing each on Neo4j."""
 
 import os
 import secrets
@@ -11,14 +8,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from lexigraph.ingest.statistics import count_corpus
-
-from lexigraph import LocalNeo4j
+from benchmarks.measure import Inputs
+from lexigraph import LocalNeo4j, Workspace
 from lexigraph.core.graph import Graph
-from lexigraph.core.hub import DEFAULT_BASE
-from lexigraph.core.pieces import Pieces
 from lexigraph.core.schema import EDGES
-from lexigraph.ingest.nltk_data import brown_documents
 from lexigraph.store.neo4j.connection import Connection
 from lexigraph.store.neo4j.engine import EDGES_A_BATCH
 from lexigraph.store.settings import Settings
@@ -50,9 +43,9 @@ def pull_rows(connection: Connection) -> int:
     return connection.read(query, lambda result: sum(1 for _ in result))
 
 
-def main() -> None:
-    counted = count_corpus(list(brown_documents()), Pieces(DEFAULT_BASE), "brown", 20, None).graph
-    graph = Graph.from_words(counted.keys("Word"), {"PMI": counted.edges["PMI"]})
+def engines(inputs: Inputs) -> None:
+    with Workspace(inputs.brown()) as workspace:
+        graph = workspace.subgraph(relations="PMI")
     edges = len(graph.edges["PMI"])
     print(f"{edges:,} edges, {os.cpu_count()} cores")
 
@@ -86,7 +79,3 @@ def main() -> None:
             peer.close()
         finally:
             server.stop()
-
-
-if __name__ == "__main__":
-    main()

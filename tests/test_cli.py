@@ -54,4 +54,4 @@ def test_tables_show_markup_as_text(cli, tmp_path):
 def test_importing_loads_nothing_heavy():
     code = "import sys, lexigraph.cli; from lexigraph import Workspace; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"torch", "transformers", "streamlit", "neo4j", "ladybug", "numba"} & set(loaded)
+    assert not {"torch", "transformers", "streamlit", "neo4j", "ladybug", "numba", "scipy"} & set(loaded)

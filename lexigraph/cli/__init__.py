@@ -1,5 +1,7 @@
 """The `lexigraph` command."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -37,6 +39,9 @@ class _Warnings(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:  # The process is ours. Collecting the modules' objects takes a third of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     log, handler = logging.getLogger("lexigraph"), _Warnings(logging.WARNING)
     log.addHandler(handler)
     try:

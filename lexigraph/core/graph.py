@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import feather
-from scipy import sparse
 
 from lexigraph.core.schema import EDGES, NODES, EdgeType, NodeType
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 def node_schema(node: NodeType) -> pa.Schema:
@@ -121,11 +123,13 @@ class Graph:
         table = table.set_column(0, "start", self.keys(edge.start.label).take(table["start"]))
         return table.set_column(1, "end", self.keys(edge.end.label).take(table["end"]))
 
-    def matrix(self, name: str, values: np.ndarray | None = None) -> sparse.csr_array:
+    def matrix(self, name: str, values: np.ndarray | None = None) -> "sparse.csr_array":
         """The adjacency matrix of an edge type, mirrored if the type is symmetric. Parallel edges add up.
 
         Entries are `values`, else the weight, else the count, else 1.
         """
+        from scipy import sparse
+
         edge, table = EDGES[name], self.edges[name]
         if values is None:
             column = next((c for c in ("weight", "count") if c in edge.properties), None)

@@ -4,7 +4,7 @@ from lexigraph.core.graph import Graph, edge_table
 from lexigraph.core.jaccard import JaccardIndex
 from lexigraph.core.pairs import undirected
 from lexigraph.core.progress import stage
-from lexigraph.core.words import word_sets
+from lexigraph.core.word_sets import word_sets
 
 
 def link_definitions(definitions: Graph, source: str, least: float, cap: int) -> Graph:

@@ -25,7 +25,7 @@ from lexigraph.store.engine import EVERY_EDGE, EdgeFilter, Engine, Query, Rows, 
 from lexigraph.store.guard import each_direction, tokens
 from lexigraph.store.records import Load, State
 
-_COPY_ROWS = 2_000_000
+_COPY_ROWS = 3_000_000
 _SHORT_LIST = 64
 
 

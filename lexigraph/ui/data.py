@@ -68,7 +68,7 @@ def _upload(status: lexigraph.Status) -> None:
     label = st.segmented_control("Kind", list(KINDS), default="Corpus", required=True, label_visibility="collapsed")
     kind, formats = KINDS[label]
     st.caption(formats)
-    key = f"upload {kind} {st.session_state.get('uploads', 0)}"
+    key = f"upload {label} {st.session_state.get('uploads', 0)}"
     uploaded: Any = st.file_uploader(
         "File", accept_multiple_files=kind == "corpus", key=key, label_visibility="collapsed"
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from lexigraph.core.words import word_sets
+from lexigraph.core.word_sets import word_sets
 from lexigraph.models.kg2vec.known import Known
 from lexigraph.models.kg2vec.lexicon import Lexicon, Request
 from lexigraph.models.kg2vec.method import Evidence, Guesses

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from lexigraph.core.ragged import expand, rank_within
-from lexigraph.core.words import STOP_WORDS, fold, split_words
+from lexigraph.core.word_sets import split_words
+from lexigraph.core.words import STOP_WORDS, fold
 from lexigraph.models.kg2vec.known import Known
 from lexigraph.models.kg2vec.lexicon import Definitions, Lexicon, Request
 from lexigraph.models.kg2vec.slots import GROUPS, SPANS, Slots, slots_of

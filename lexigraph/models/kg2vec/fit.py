@@ -51,7 +51,7 @@ def fit(lexicon: Lexicon, known: Known, settings: KG2VecSettings) -> tuple[Relat
 def _training_rows(lexicon: Lexicon, known: Known, rng: np.random.Generator) -> np.ndarray:
     """Defined words, and some undefined ones, from which the model learns to go by spelling alone."""
     rows = np.flatnonzero(~known.not_offered[:MOST_CONSIDERED])
-    defined = lexicon.closest([known.table.words[row] for row in rows], lexicon.defined) >= 0
+    defined = lexicon.closest([known.table.words[row] for row in rows.tolist()], lexicon.defined) >= 0
     return np.concatenate([rows[defined][:MOST_DEFINED], rng.permutation(rows[~defined])[:MOST_UNDEFINED]])
 
 

@@ -11,7 +11,8 @@ from scipy import sparse
 
 from lexigraph.core.graph import Graph, among
 from lexigraph.core.pieces import Pieces
-from lexigraph.core.words import STOP_WORDS, fold, split_words, word_sets
+from lexigraph.core.word_sets import split_words, word_sets
+from lexigraph.core.words import STOP_WORDS, fold
 from lexigraph.models.concepts import Concepts
 from lexigraph.models.mgbert.masks import Mask
 

@@ -1,0 +1,91 @@
+"""Counting windows, ingesting a corpus, and starting a command."""
+
+import statistics
+from collections import Counter
+from itertools import combinations, pairwise
+
+import numpy as np
+from gensim.corpora import Dictionary
+from gensim.topic_coherence.text_analysis import WordOccurrenceAccumulator
+from scipy import sparse
+
+from benchmarks.measure import Inputs, command, process, seconds
+from lexigraph import DEFAULT_BASE, Workspace
+from lexigraph.core.pairs import run_blocks
+from lexigraph.core.pieces import Pieces
+from lexigraph.core.ragged import offsets_of
+from lexigraph.ingest.corpus import read_corpus
+from lexigraph.ingest.counting.windows import Windows
+from lexigraph.ingest.nltk_data import find_nltk_corpus
+from lexigraph.ingest.records import records
+
+WIDTH, GENSIM_SHARE = 20, 20
+
+
+def windows(_: Inputs) -> None:
+    """From token ids to every pair's count in memory. gensim is slow, so it gets a part and is scaled by windows."""
+    pieces = Pieces(DEFAULT_BASE)
+    ids, offsets = pieces.encode_flat([s for d in read_corpus([find_nltk_corpus("brown")])["train"] for s in d])
+    sentences, size, found = [ids[a:b].tolist() for a, b in pairwise(offsets)], len(pieces), {}
+
+    def ours() -> None:
+        counter = Windows.of(ids, offsets, size, WIDTH)
+        blocks = run_blocks(lambda first, last, _: counter.shared(first, last, upper=True), size, 0, "", 512)
+        found["ours"] = sparse.vstack(list(blocks))
+
+    def with_scipy() -> None:
+        counts = np.maximum(np.diff(offsets) - WIDTH + 1, 1)
+        starts = np.arange(counts.sum()) + np.repeat(offsets[:-1] - offsets_of(counts)[:-1], counts)
+        lengths = np.repeat(np.minimum(np.diff(offsets), WIDTH), counts)
+        places = (starts[:, None] + np.arange(WIDTH))[np.arange(WIDTH) < lengths[:, None]]
+        x = sparse.csr_array((np.ones(len(places), np.float32), ids[places], offsets_of(lengths)), (len(starts), size))
+        x.sum_duplicates()
+        x.data[:] = 1
+        found["scipy"] = x.T @ x
+
+    def with_a_dictionary() -> None:
+        found["dictionary"] = counts = Counter()
+        for tokens in sentences:
+            for at in range(max(1, len(tokens) - WIDTH + 1)):
+                counts.update(combinations(sorted(set(tokens[at : at + WIDTH])), 2))
+
+    ours()
+    took = statistics.median(seconds(ours) for _ in range(5))
+    peers = {"scipy X.T @ X": statistics.median(seconds(with_scipy) for _ in range(3))}
+    peers["a dictionary loop"] = seconds(with_a_dictionary)
+    assert (found["ours"] != sparse.triu(found["scipy"], 1)).nnz == 0
+    assert (found["ours"].nnz, found["ours"].sum()) == (len(found["dictionary"]), found["dictionary"].total())
+    part = [list(map(str, tokens)) for tokens in sentences[::GENSIM_SHARE]]
+    dictionary = Dictionary(part)
+    accumulator = WordOccurrenceAccumulator(set(dictionary), dictionary)
+    peers["gensim, scaled"] = seconds(lambda: accumulator.accumulate(part, WIDTH)) * GENSIM_SHARE
+    print(f"{len(ids):,} tokens, {found['ours'].nnz:,} pairs: {took:.2f} s")
+    for name, theirs in peers.items():
+        print(f"{name}: {theirs:.1f} s, {theirs / took:.1f}x")
+
+
+def ingest(inputs: Inputs) -> None:
+    """Brown, and Wikipedia leads with ten times its characters."""
+    with Workspace(inputs.brown()) as workspace:
+        left = 10 * sum(len(text) for split in ("train", "dev") for text in workspace.sentences("brown", split))
+    with (inputs.scratch / "leads.txt").open("w") as file:
+        for _, record in records(inputs.leads):
+            if (left := left - file.write(" ".join(record["summary"].split()) + "\n")) < 0:
+                break
+    took = {}
+    for name, corpus in (("Brown", "brown"), ("ten times", inputs.scratch / "leads.txt")):
+        took[name], peak = command("ingest", "corpus", corpus, "--workspace", inputs.scratch / f"timed {name}")
+        with Workspace(inputs.scratch / f"timed {name}") as workspace:
+            status = workspace.status()
+        size = f"{status.sources[0].counts['tokens']:,} tokens, {sum(status.edges.values()):,} edges"
+        print(f"{name}, {size}: {took[name]:.1f} s, {took[name] / took['Brown']:.1f}x, {peak:.2f} GB", flush=True)
+
+
+def start(inputs: Inputs) -> None:
+    for name, ours, imports in (
+        ("--help", ["--help"], "typer"),
+        ("neighbors", ["neighbors", "dog", "--workspace", inputs.brown()], "typer, ladybug, pyarrow, sqlalchemy"),
+    ):
+        runs = [(command(*ours)[0], process("-c", f"import {imports}")[0]) for _ in range(7)]
+        took, peer = np.median(runs, axis=0)
+        print(f"{name}: {took:.2f} s, {took / peer:.1f}x `import {imports}` ({peer:.2f} s)")

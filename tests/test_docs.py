@@ -1,0 +1,56 @@
+"""The examples of the README and the tutorial, with the tiny BERT for the default one."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from gensim.models import KeyedVectors
+
+from tests.samples import TINY_BERT, topic_world, write_vectors
+
+ROOT = Path(__file__).parent.parent
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text.replace("bert-base-uncased", TINY_BERT), re.DOTALL)
+
+
+@pytest.fixture
+def follow(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples/tutorial", tmp_path / "tutorial"))
+
+    def follow(text):
+        """Run the `lexigraph` lines. The browser tests start the app."""
+        printed = {}
+        for line in re.findall(r"^lexigraph (?!ui)(.*)", "".join(blocks(text, "sh")), re.MULTILINE):
+            base = ["--base", TINY_BERT] * line.startswith("ingest corpus")
+            result = cli(*shlex.split(line, comments=True), *base)
+            assert result.code == 0 and result.out, (line, result.err)
+            printed.setdefault(line.split()[0], result.out)
+        return printed
+
+    return follow
+
+
+def test_the_readme(follow, demo, monkeypatch):
+    first_steps, own_data = (ROOT / "README.md").read_text().split("## Your own data")
+    write_vectors(Path("vectors.txt"), *topic_world()[:2])
+    assert "new-vectors.txt" in follow(own_data)["impute"]
+    monkeypatch.setenv("LEXIGRAPH_WORKSPACE", str(demo.path))
+    assert "puppy" in follow(first_steps)["fill"]
+
+
+def test_the_tutorial(follow, capsys):
+    text = (ROOT / "docs/tutorial.md").read_text()
+    assert "syrup" in follow(text)["fill"]
+    assert {"varroa", "propolis"} <= set(KeyedVectors.load_word2vec_format("terms.txt").index_to_key)
+    exec(*blocks(text, "python"), {})
+    assert "syrup" in capsys.readouterr().out and Path("hive.graphml").exists()
+
+
+def test_links_lead_to_files():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page.name, target)

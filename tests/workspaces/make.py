@@ -1,0 +1,61 @@
+"""Makes the fixture of the current format, once: python -m tests.workspaces.make"""
+
+import json
+import shutil
+import tarfile
+import tempfile
+from contextlib import chdir
+from dataclasses import asdict
+from pathlib import Path
+
+from lexigraph import Fetched, Workspace
+from lexigraph.store.records import FORMAT_VERSION
+from tests import samples
+
+WHO, WHAT = ("pilot", "baker", "judge", "nurse"), ("lemon", "trumpet", "ladder", "candle")
+PLACES = ("garden", "kitchen", "harbour", "forest", "cellar", "station", "market", "valley")
+
+
+def answers(workspace):
+    """Everything that a workspace holds, as its user sees it."""
+    status, imputer = workspace.status(), workspace.kg2vec()
+    filled = workspace.mgbert().fill_all(["The pilot found a [MASK]."], 3, pieces=True, precision="fp32")[0]
+    return {
+        "sources": [[source.name, source.kind, source.counts] for source in status.sources],
+        "runs": [[run.name, run.metrics, run.losses] for run in status.runs],
+        "stale": status.stale,
+        "graph": samples.contents(workspace.subgraph()),
+        "sentences": [workspace.sentences("finds", split) for split in ("train", "dev")],
+        "fetched": [asdict(entry) for entry in workspace.fetch("puppy", add=False)],
+        "vectors": [imputer.impute(word).vector.tolist() for word in ("dog", "puppy")],
+        "filled": [[prediction.word, prediction.probability] for prediction in filled.predictions],
+    }
+
+
+def build():
+    words, matrix, definitions, _ = samples.topic_world(topics=4, words_a_topic=40, width=8)
+    finds = [f"The {who} found a {what} in the {at}." for who, what in zip(WHO, WHAT, strict=True) for at in PLACES]
+    with Workspace("workspace") as ws:
+        ws.ingest_triples(samples.write(Path("zoo.tsv"), samples.TRIPLES))
+        ws.ingest_definitions(samples.write_glossary(Path("terms.jsonl"), definitions | samples.GLOSSARY))
+        ws.ingest_vectors(samples.write_vectors(Path("table.txt"), ["dog", *words[1:]], matrix))
+        text = samples.write(Path("finds.txt"), "\n".join([*finds, *samples.SENTENCES]))
+        ws.ingest_corpus(text, base=samples.TINY_BERT)
+        ws.link()
+        ws.train_kg2vec(epochs=2)
+        ws.cypher("MATCH (:Concept {id: 'tail'})-[e:RELATED]->() DELETE e", write=True)
+        ws.train_mgbert()
+        ws._storage.catalog.add_fetched(
+            [Fetched("puppy", site, ["A young dog."]) for site in ("wikipedia", "wiktionary")]
+        )
+        ws.dump("dump")
+        Path("answers.json").write_text(json.dumps(answers(ws)))
+    shutil.rmtree("workspace/cache", ignore_errors=True)
+
+
+if __name__ == "__main__":
+    target = Path(__file__).with_name(f"format-{FORMAT_VERSION}.tar.xz").absolute()
+    with tempfile.TemporaryDirectory() as folder, chdir(folder), tarfile.open(target, "x:xz") as archive:
+        build()
+        for name in ("workspace", "dump", "answers.json"):
+            archive.add(name)
