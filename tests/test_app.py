@@ -90,7 +90,7 @@ def test_the_view_downloads_in_each_format(app, visit):
         files[name] = download(page, f"Save as {name}")
     assert {row["word"] for row in csv.DictReader(files["CSV"].open(encoding="utf-8-sig"))} == words - {"puppy"}
     assert words <= {label for _, label in networkx.read_graphml(files["GraphML"]).nodes(data="label")}
-    assert set(lexigraph.load_dgl(files["DGL"]).names["Word"]) == words
+    assert set(lexigraph.load_dgl(files["DGL"]).names["Word"]["text"]) == words
 
 
 def test_filling_a_mask(app, visit):

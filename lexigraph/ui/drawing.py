@@ -86,7 +86,7 @@ class Drawing:
             elements,
             # The component lays out again only when these settings change. Padding keeps a few nodes from looming.
             layout
-            | {"idealEdgeLength": 85, "padding": max(24, int(height * 0.4) - 28 * len(self.nodes))}
+            | {"idealEdgeLength": 85, "padding": max(36, int(height * 0.45) - 28 * len(self.nodes))}
             | {"contents": zlib.crc32(repr(elements).encode())},
             [NodeStyle("all", caption="name", custom_styles=_NODE | {"text-outline-color": paper})],
             [EdgeStyle("all", caption="name", custom_styles=_EDGE | {"text-background-color": paper, "color": faint})],

@@ -115,7 +115,7 @@ def _run(run: lexigraph.Run, stale: str | None) -> None:
 def _scores(metrics: dict[str, Any]) -> dict[str, Any]:
     cells = {name: float(value) for name, value in metrics.items() if not name.endswith("_interval")}
     return {
-        name.replace("_", " "): f"{value:+.1f} [{low_high[0]:.1f}, {low_high[1]:.1f}]"
+        name.replace("_", " "): text.Figure(f"{value:+.1f} [{low_high[0]:.1f}, {low_high[1]:.1f}]")
         if "gain" in name and (low_high := metrics.get(f"{name}_interval"))
         else value
         for name, value in cells.items()

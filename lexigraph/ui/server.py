@@ -17,7 +17,7 @@ _SETTINGS = {
     "browser.gatherUsageStats": False,
     "client.toolbarMode": "viewer",
     "client.showErrorDetails": "none",
-    "client.showErrorLinks": False,
+    "client.showErrorLinks": "false",
     "client.disableDataExport": True,  # Its CSV would let a spreadsheet run a word as a formula.
     "runner.magicEnabled": False,
     "runner.postScriptGC": False,  # With torch loaded, a collection takes longer than a page.

@@ -12,6 +12,10 @@ import streamlit as st
 BLUE, GREY, ORANGE = "#4c6ef5", "#9aa1ab", "#f08c00"
 
 
+class Figure(str):
+    """A number that is already written out. A table aligns it as a number."""
+
+
 def literal(text: str) -> str:
     """Markdown that shows `text` as it is."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
@@ -51,7 +55,7 @@ def credited(items: Iterable[tuple[str, str | None, str | None]], marked: str = 
 def table(rows: Sequence[Mapping[str, Any]]) -> None:
     """A short table. Columns that are empty in every row are left out."""
     columns = [c for c in dict.fromkeys(c for row in rows for c in row) if any(row.get(c) is not None for row in rows)]
-    numeric = {c for c in columns if all(isinstance(row.get(c), int | float | None) for row in rows)}
+    numeric = {c for c in columns if all(isinstance(row.get(c), int | float | Figure | None) for row in rows)}
 
     def line(tag: str, cells: Mapping[str, Any]) -> str:
         kinds = (' class="lx-number"' * (column in numeric) for column in columns)

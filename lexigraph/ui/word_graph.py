@@ -15,7 +15,7 @@ from lexigraph.ui.drawing import Drawing, kind_of
 from lexigraph.ui.shared import explaining, workspace
 
 MOST_EXPANDED = 8
-_RANKED = 40
+_RANKED, _LONGEST_RELATION = 40, 16
 _FORMATS = {"CSV": "csv", "GraphML": "graphml", "DGL": "dgl"}
 
 
@@ -104,7 +104,9 @@ def _draw(links: list[Neighbor], main: list[str]) -> Drawing:
         named = kind == "Concept relation"
         drawing.node(link.word, link.word)
         drawing.node(link.of, link.of)
-        drawing.edge(link.of, link.word, kind, link.relation.replace("_", " ") * named, named or kind == "NEXT")
+        label = link.relation.replace("_", " ") * named
+        label = label if len(label) <= _LONGEST_RELATION else label[: _LONGEST_RELATION - 4] + "…"
+        drawing.edge(link.of, link.word, kind, label, named or kind == "NEXT")
     return drawing
 
 

@@ -15,7 +15,8 @@ from lexigraph.models.mgbert.masks import CONTEXT, Mask, Sentence, encode
 from lexigraph.models.mgbert.predictor import Predictor
 from lexigraph.models.mgbert.prior import Correction, Prior
 
-MASK_SPACING, GENERAL_SHARE, VALIDATION_SHARE, SCORED_SHARE = 14, 0.08, 0.12, 0.15
+MASK_SPACING, VALIDATION_SHARE, SCORED_SHARE = 14, 0.12, 0.15
+GENERAL_SHARE, GENERAL_WEIGHT = 0.08, 4
 EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 14, 64, 5e-3, 0.05
 
 
@@ -52,7 +53,7 @@ def fit_prior(prior: Prior, predictor: Predictor, dev: Sequence[Sentence], token
         parts.append((found.features, torch.cat([scores.gather(1, found.ids), rest], 1), right, groups))
     features, base, right, groups = (torch.cat(column) for column in zip(*parts, strict=True))
     targets = torch.nn.functional.one_hot(right, base.shape[1]).float()
-    targets[groups >= len(dev)] = base[groups >= len(dev)].softmax(1)
+    targets[groups >= len(dev)] = GENERAL_WEIGHT * base[groups >= len(dev)].softmax(1)
     torch.manual_seed(seed)
     prior.correction = Correction()
     validating = (rng.random(int(groups.max()) + 1) < VALIDATION_SHARE)[groups.numpy()]
