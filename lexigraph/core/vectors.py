@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lexigraph.core.words import fold, spellings
 
+if TYPE_CHECKING:
+    from lexigraph.core.shortlist import Shortlist
+
 _SEARCH_BATCH = 128
+_SEARCHES_BEFORE_A_SHORTLIST, _LEAST_NUMBERS_FOR_A_SHORTLIST = 3, 30_000_000
 
 
 def unit(matrix: np.ndarray) -> np.ndarray:
@@ -68,6 +73,7 @@ class VectorTable:
     def __init__(self, words: Sequence[str], matrix: np.ndarray) -> None:
         self.words = words
         self.matrix = matrix
+        self._searches = 0
 
     def __len__(self) -> int:
         return len(self.words)
@@ -89,6 +95,12 @@ class VectorTable:
         """Which rows are word pieces such as `##ing`. They are never offered as neighbours."""
         return np.array([word.startswith("##") and word[2:].isalnum() for word in self.words], bool)
 
+    @cached_property
+    def _shortlist(self) -> "Shortlist":
+        from lexigraph.core.shortlist import Shortlist
+
+        return Shortlist(self.matrix, self.norms)
+
     def features(self, words: Sequence[str]) -> Features:
         rows = self.index.find_all(words)
         return Features(np.where(rows[:, None] >= 0, self.matrix[rows], np.float32(0)), rows)
@@ -104,10 +116,21 @@ class VectorTable:
         top = min(top, int((~hidden).sum()))
         if top == 0:
             return [[] for _ in queries]
+        self._searches += 1
+        repays = self._searches > _SEARCHES_BEFORE_A_SHORTLIST and self.matrix.size >= _LEAST_NUMBERS_FOR_A_SHORTLIST
+        if repays and len(queries) == 1:
+            query = unit(queries[0]).astype(np.float32)
+            rows = self._shortlist.rows(query, top, hidden)
+            scores = self.matrix[rows] @ query / np.maximum(self.norms[rows], 1e-12)
+            return [[(int(rows[at]), score) for at, score in _best(scores, top)]]
         found = []
         for at in range(0, len(queries), _SEARCH_BATCH):
             for scores in self.cosines(queries[at : at + _SEARCH_BATCH]):
                 scores[hidden] = -np.inf
-                best = np.argpartition(scores, -top)[-top:]
-                found.append([(int(row), float(scores[row])) for row in best[np.lexsort((best, -scores[best]))]])
+                found.append(_best(scores, top))
         return found
+
+
+def _best(scores: np.ndarray, top: int) -> list[tuple[int, float]]:
+    best = np.argpartition(scores, -top)[-top:]
+    return [(int(at), float(scores[at])) for at in best[np.lexsort((best, -scores[best]))]]
