@@ -149,7 +149,7 @@ def test_from_an_empty_workspace_to_a_trained_model(embedded, visit, tmp_path, t
     }
     with serving(embedded.path) as url:
         page = visit(f"{url}/fill")
-        expect(page.get_by_role("alert")).to_contain_text("The workspace is empty")
+        expect(page.get_by_role("status")).to_contain_text("The workspace is empty")
         page.get_by_role("link", name="Go to Data").click()
         upload(page, "Glossary", write(tmp_path / "bad.csv", "term,owner,updated\na,b,c\n"))
         expect(page.get_by_role("alert")).to_contain_text("bad.csv has no column of definitions")
@@ -208,7 +208,7 @@ def test_markup_stays_text_and_a_read_only_app_offers_no_writes(ws, visit, tmp_p
         assert "'=1+1" in [row["word"] for row in csv.DictReader(download(page, "Save as CSV").open())]
         page.goto(f"{url}/data")
         expect(page.get_by_text("**a**", exact=True)).to_be_visible()
-        expect(page.get_by_role("alert")).to_contain_text("read-only")
+        expect(page.get_by_role("status")).to_contain_text("read-only")
         expect(page.get_by_role("button", name=re.compile("Remove|Link|Upload"))).to_have_count(0)
 
 

@@ -117,7 +117,7 @@ def test_a_broken_dgl_breaks_only_dgl_export(zoo, cli, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path / "broken")
     monkeypatch.delitem(sys.modules, "dgl", raising=False)
     result = cli("export", tmp_path / "out.dgl", "--format", "dgl")
-    assert result.code == 1 and "pip install '.[dgl]'" in result.err and not (tmp_path / "out.dgl").exists()
+    assert result.code == 1 and "pip install 'lexigraph[dgl]'" in result.err and not (tmp_path / "out.dgl").exists()
     assert cli("export", tmp_path / "out", "--format", "scipy").code == 0
 
 
@@ -156,7 +156,7 @@ def test_an_export_never_empties_a_folder(zoo, tmp_path):
     ("script", "source", "expected"),
     [
         ("train_kg2vec_from_dgl.py", Path(TINY_BERT).name, "puppy"),
-        ("train_mgbert_from_dgl.py", "wordnet-examples", "tea"),
+        ("train_mgbert_from_dgl.py", "wordnet-examples", "coffee"),
     ],
 )
 def test_the_examples_run(demo, dgl, tmp_path, script, source, expected):

@@ -263,6 +263,7 @@ for part in (batch, batch[:1]):  # Uneven shares, then a process with none.
     tuner.backward(part)
 if tuner.accelerator.is_main_process:
     save_file({n: p.grad for n, p in network.named_parameters()}, f"{sys.argv[2]}/{tuner.accelerator.num_processes}")
+tuner.accelerator.end_training()
 """
 
 

@@ -49,6 +49,7 @@ def serve(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Open the app."""
+    lexigraph.import_extra("streamlit.logger", "ui").set_log_level("error")  # A component warns outside a session.
     lexigraph.import_extra("streamlit_cytoscape", "ui")
     desktop = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     options = {"address": address, "port": port, "browser": bool(browser and desktop), "writes": writes}

@@ -34,7 +34,9 @@ def _errors(path: Path) -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
-        raise StoreError(f"Cannot use the graph `{path}` ({error}). Check the free disk space and memory.") from error
+        # Before its cause, Ladybug may promise that the data is durable, which is untrue of a staged file.
+        cause = str(error).rpartition("IO exception: ")[2].partition(" path: ")[0].rstrip(".")
+        raise StoreError(f"Cannot use the graph `{path}` ({cause}). Check the free disk space and memory.") from error
 
 
 class EmbeddedView(View):

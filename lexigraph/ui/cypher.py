@@ -75,9 +75,11 @@ def _results(rows: lexigraph.Rows) -> None:
         st.download_button(
             "Download CSV", text.as_csv(cells), "rows.csv", on_click="ignore", icon=":material/download:"
         )
-    table, graph = st.tabs(["Table", "Graph"])
+    table, graph = st.tabs(["Table", "Graph"], key="view", on_change="rerun")
     mixed = {name for name in rows.columns if len({type(row[name]) for row in cells} - {type(None)}) > 1}
     table.dataframe([row | {name: str(row[name]) for name in mixed} for row in cells], placeholder="")
+    if not graph.open:  # A graph that is laid out while hidden does not fit its frame.
+        return
     with graph:
         found = list(_elements(list(rows)))
         drawing = _draw(found)

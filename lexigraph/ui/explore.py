@@ -57,7 +57,7 @@ def _details(word: str, neighbors: list[lexigraph.Neighbor]) -> None:
     examples = workspace().examples(word, 10)
     panels = {"Definitions": definitions, "Concepts": concepts, "Neighbours": neighbors, "Examples": examples}
     first = next((name for name, found in panels.items() if found), None)
-    for name, tab in zip(panels, st.tabs(list(panels), default=first), strict=True):
+    for name, tab in zip(panels, st.tabs(list(panels), default=first, key=f"details {first}"), strict=True):
         with tab, st.container(height=HEIGHT - 10, border=False):
             if not panels[name]:
                 st.caption(f"The workspace has no {name.lower()} for this word.")

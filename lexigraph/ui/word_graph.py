@@ -1,5 +1,6 @@
 """Explore's graph: a word's links, the words that were expanded, a path, the filters and the download."""
 
+import re
 import tempfile
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -16,6 +17,7 @@ from lexigraph.ui.shared import explaining, workspace
 
 MOST_EXPANDED = 8
 _RANKED, _LONGEST_RELATION = 40, 16
+_FRAGMENT = re.compile(r"##\w+|\W+")
 _FORMATS = {"CSV": "csv", "GraphML": "graphml", "DGL": "dgl"}
 
 
@@ -28,7 +30,7 @@ class Filters:
 
     def neighbors(self, word: str) -> list[Neighbor]:
         found = workspace().neighbors(word, top=_RANKED, sources=self.sources, min_weight=self.min_weight)
-        return [neighbor for neighbor in found if self.pieces or neighbor.word[:1].isalnum()]
+        return [neighbor for neighbor in found if self.pieces or not _FRAGMENT.fullmatch(neighbor.word)]
 
 
 def show(word: str, status: lexigraph.Status, height: int) -> list[Neighbor]:
