@@ -42,6 +42,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:  # The process is ours. Collecting the modules' objects takes a third of a short command.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own keeps what finished threads freed.
     log, handler = logging.getLogger("lexigraph"), _Warnings(logging.WARNING)
     log.addHandler(handler)
     try:

@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 from lexigraph.core.disk import sync
 from lexigraph.core.errors import StoreError
 from lexigraph.core.graph import Graph, among, edge_schema, endpoints, node_schema
+from lexigraph.core.memory import release_memory
 from lexigraph.core.progress import stage
 from lexigraph.core.schema import EDGES, NODES, EdgeType, NodeType
 from lexigraph.store.embedded_query import open_database, run_isolated
@@ -188,6 +189,7 @@ def _copy(target: EmbeddedView, table: str, rows: pa.Table, threads: int = 0) ->
     if len(rows):
         # Ladybug reads the columns by position, and takes some names, such as `end`, for keywords.
         rows = rows.combine_chunks().rename_columns([f"c{at}" for at in range(rows.num_columns)])
+        release_memory()
         target.run(f"COPY {table} FROM $rows", threads, rows=rows)
 
 

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from lexigraph.core import pairs
 from lexigraph.core.graph import Graph, edge_table
+from lexigraph.core.memory import release_memory
 from lexigraph.core.pairs import Block, Pairs, Scoring
 from lexigraph.core.pieces import Pieces
 from lexigraph.core.words import STOP_WORDS
@@ -149,5 +150,7 @@ class _Counter:
             first, last = marked[at], marked[at : at + _BLOCK_ROWS[name]][-1] + 1 if rows.any() else 0
             counts = merged(shards.add, [task(count, part, first, last, not keep) for part in parts])
             tasks.append(task(Scoring.strongest, shared, counts, first, keep))
+        release_memory()
         blocks, totals = zip(*self._scheduler.compute(tasks, name), strict=True)
+        release_memory()
         return pairs.join_blocks(blocks), sum(totals)

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from typing import Any
 
 import dask
-from dask.callbacks import Callback
 
 from lexigraph.core.errors import NetworkError, import_extra
 from lexigraph.core.progress import stage
 
 MERGED_AT_ONCE = 4
+TASKS_A_THREAD = 3
 SECONDS_TO_CONNECT = 15
 
 
@@ -46,9 +46,19 @@ class Scheduler:
         return list(map(constant, self.compute(tasks, description)))
 
     def compute(self, tasks: Sequence[Any], description: str) -> list[Any]:
-        keys = {item.key for item in tasks}
-        with stage(description, len(keys)) as advance, Callback(posttask=lambda key, *_: advance(key in keys)):
-            return list(dask.compute(*tasks, scheduler="threads", num_workers=os.cpu_count(), optimize_graph=False))
+        """A few tasks at a time. Given all, Dask runs ahead and holds the partial counts of many blocks."""
+        results, wave = [], TASKS_A_THREAD * self._threads()
+        with stage(description, len(tasks)) as advance:
+            for at in range(0, len(tasks), wave):
+                results += self._run(tasks[at : at + wave])
+                advance(len(results) - at)
+        return results
+
+    def _threads(self) -> int:
+        return os.cpu_count() or 1
+
+    def _run(self, tasks: Sequence[Any]) -> list[Any]:
+        return list(dask.compute(*tasks, scheduler="threads", num_workers=self._threads(), optimize_graph=False))
 
 
 class Cluster(Scheduler):
@@ -60,14 +70,11 @@ class Cluster(Scheduler):
     def keep(self, tasks: Sequence[Any], description: str) -> list[Any]:
         return list(self._client.persist(list(tasks), optimize_graph=False))
 
-    def compute(self, tasks: Sequence[Any], description: str) -> list[Any]:
-        from distributed import as_completed
+    def _threads(self) -> int:
+        return sum(self._client.nthreads().values()) or 1
 
-        futures = self._client.compute(list(tasks), optimize_graph=False)
-        with stage(description, len(futures)) as advance:
-            for _ in as_completed(futures, loop=self._client.loop):
-                advance(1)
-        return self._client.gather(futures)
+    def _run(self, tasks: Sequence[Any]) -> list[Any]:
+        return self._client.gather(self._client.compute(list(tasks), optimize_graph=False))
 
 
 @contextmanager
