@@ -119,3 +119,12 @@ def test_conceptnet(tmp_path):
 def test_a_bad_graph_names_its_fault(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):
         read_triples(write(tmp_path / name, text), "test")
+
+
+def test_a_lexicon_gives_a_concept_its_senses_word_and_gloss(embedded, tmp_path):
+    lexicon = """@prefix : <http://example.org/> . @prefix o: <http://www.w3.org/ns/lemon/ontolex#> .
+        :entry o:canonicalForm :form ; o:sense :sense . :form o:writtenRep "skep"@en .
+        :sense o:reference :c01 ; :gloss "a straw hive"@en . :c01 :hypernym :hive ."""
+    embedded.ingest_triples(write(tmp_path / "lexicon.ttl", lexicon))
+    assert [found.text for found in embedded.definitions("skep")] == ["a straw hive"]
+    assert [found.word for found in embedded.neighbors("skep", "hypernym")] == ["hive"]

@@ -14,7 +14,7 @@ from lexigraph.ingest.wiki import extracts
 from lexigraph.ingest.wiki.pages import Pages, page_url
 
 WORDS = ("word", "term", "headword", "title", "lemma", "name", "phrase", "entry", "words", "terms")
-TEXTS = ("definition", "definitions", "glosses", "gloss", "summary", "meaning", "description", "extract", "text")
+TEXTS = ("definition", "definitions", "glosses", "gloss", "summary", "meaning", "extract", "description", "text")
 URLS = ("url", "link", "source_url")
 _FORMATTING = re.compile(r"</?(?:sup|sub|i|b|em|strong|small|span|abbr)(?: [^<>]*)?>")
 _ENTITY = re.compile(r"&#?\w{1,32};")

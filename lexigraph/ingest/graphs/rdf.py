@@ -108,7 +108,7 @@ class _Statements:
             self._knowledge.entity(key, self._name_from(key))
 
     def _join_lexicon(self) -> dict[str, str]:
-        """Give concepts the words that lemon and SKOS-XL keep on nodes of their own. Returns each sense's concept."""
+        """Give concepts the text that lemon and SKOS-XL keep on nodes of their own. Returns each sense's concept."""
         links = self._structure
         senses = {s: targets[0] for name in ("reference", "isLexicalizedSenseOf") for s, targets in links[name].items()}
         owned = [
@@ -121,8 +121,9 @@ class _Statements:
         owned += [
             (c, name, label) for name in ("prefLabel", "altLabel") for c, ls in links[name].items() for label in ls
         ]
+        owned += [(concept, "gloss", sense) for sense, concept in senses.items()]
         for concept, role, part in owned:
-            found = [(role, text) for text in _in_order(self._texts.get(part, []), NAMES)]
+            found = [(role, text) for text in _in_order(self._texts.get(part, []), NAMES if role in NAMES else GLOSSES)]
             self._texts[concept] += found
             self._tally.kept -= len(found)  # They are counted where they were stated.
         self._parts = {part for _, _, part in owned}.union(senses, *links["canonicalForm"].values())
