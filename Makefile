@@ -8,7 +8,7 @@ demo: $(VENV)/demo.installed
 	$(BIN)/lexigraph demo $(ARGS)
 
 test: $(VENV)/dev.installed
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/dev.installed
 	$(BIN)/ruff check .

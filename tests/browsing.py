@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.samples import free_port
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 _GRAPH = "document.querySelector('#cy')?._cyreg?.cy"
 

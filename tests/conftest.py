@@ -6,6 +6,7 @@ import threading
 from dataclasses import dataclass
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from lexigraph import LocalNeo4j, Workspace, build_demo
@@ -103,10 +104,13 @@ def pets(ws, populate):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """The demo on the real WordNet, with the tiny BERT. Tests only read it."""
-    with Workspace(tmp_path_factory.mktemp("demo")) as workspace:
-        build_demo(workspace, samples.TINY_BERT)
+def demo(tmp_path_factory, worker_id):
+    """The demo on the real WordNet, with the tiny BERT. Tests only read it, so parallel workers share one."""
+    own = tmp_path_factory.getbasetemp()
+    folder = own if worker_id == "master" else own.parent
+    with Workspace(folder / "demo") as workspace:
+        with FileLock(folder / "demo.lock"):
+            build_demo(workspace, samples.TINY_BERT)
         yield workspace
 
 

@@ -134,6 +134,7 @@ def test_the_other_formats_load_in_their_own_libraries(zoo, cli, tmp_path):
         assert (sparse.coo_array((edges.weight, tuple(edges.edge_index)), pmi.shape).toarray() == pmi).all()
 
     assert (sparse.load_npz(tmp_path / "scipy/PMI.npz").toarray() == pmi).all() and (pmi == pmi.T).all()
+    assert (graph.to_scipy()["PMI"].toarray() == pmi).all()
     assert json.loads((tmp_path / "scipy/nodes.json").read_text())["Word"]["text"] == names
 
     assert parquet.read_table(tmp_path / "parquet/PMI.parquet") == graph.keyed("PMI")

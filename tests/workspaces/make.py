@@ -8,6 +8,8 @@ from contextlib import chdir
 from dataclasses import asdict
 from pathlib import Path
 
+from safetensors.torch import load_file, save_file
+
 from lexigraph import Fetched, Workspace
 from lexigraph.store.records import FORMAT_VERSION
 from tests import samples
@@ -48,6 +50,9 @@ def build():
         ws._storage.catalog.add_fetched(
             [Fetched("puppy", site, ["A young dog."]) for site in ("wikipedia", "wiktionary")]
         )
+    for path in Path("workspace/runs").glob("*/*.safetensors"):  # Coarse weights keep the archive small.
+        save_file({name: (t * 32).round().div(32).to(t.dtype) for name, t in load_file(path).items()}, path)
+    with Workspace("workspace") as ws:
         ws.dump("dump")
         Path("answers.json").write_text(json.dumps(answers(ws)))
     shutil.rmtree("workspace/cache", ignore_errors=True)

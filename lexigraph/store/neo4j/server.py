@@ -146,12 +146,17 @@ class LocalNeo4j:
 
 def _jars() -> Path:
     folder = cache_folder() / f"neo4j-{VERSION}"
-    if not folder.exists():
-        with replacing(folder) as draft, stage("Downloading Neo4j"):
-            (draft.parent / "pom.xml").write_text(_POM)
-            goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={draft}"]
-            _run([_program("mvn"), "-q", "-B", "-f", str(draft.parent / "pom.xml"), *goal], "Cannot download Neo4j", {})
+    with writing_to(folder), FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            _download(folder)
     return folder
+
+
+def _download(folder: Path) -> None:
+    with replacing(folder) as draft, stage("Downloading Neo4j"):
+        (draft.parent / "pom.xml").write_text(_POM)
+        goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={draft}"]
+        _run([_program("mvn"), "-q", "-B", "-f", str(draft.parent / "pom.xml"), *goal], "Cannot download Neo4j", {})
 
 
 def _program(name: str) -> str:
