@@ -13,6 +13,7 @@ from transformers import pipeline
 from benchmarks.measure import seconds
 from lexigraph import Workspace
 from lexigraph.models.mgbert import masks
+from lexigraph.models.mgbert.network import best_device, resolved
 
 SENTENCES = 400
 
@@ -30,7 +31,7 @@ peer(texts[:8])
 rates = {size: len(texts) / seconds(partial(peer, texts, batch_size=size)) for size in (4, 8, 16, 32)}
 best = max(rates, key=rates.__getitem__)
 print(f"pipeline, fp32, batch {best}: {rates[best]:.0f} sentences/s")
-for precision in ("fp32", "int8"):
+for precision in dict.fromkeys(("fp32", resolved("auto", best_device()), "int8")):
     fill = partial(model.fill_all, pieces=True, precision=precision)
     fill(texts[:8])
     start, answers = time.perf_counter(), fill(texts)

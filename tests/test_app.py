@@ -97,6 +97,7 @@ def test_filling_a_mask(app, visit):
     page = visit(f"{app}/fill")
     page.get_by_role("radio", name="A robin is a").click()
     assert "bird" in drawn(page, has("robin"))
+    assert graph(page, "cy.nodes().renderedBoundingBox().x1") > 44, "the frame's cropped side hides no word"
     enter(page, "Candidates to compare", "harpsichord, bird")
     expect(page.locator(".lx-bars > span")).to_have_text(["bird", "harpsichord"])
     expect(page.locator(".lx-bar")).to_have_count(4)

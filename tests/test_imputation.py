@@ -16,6 +16,7 @@ from lexigraph.models.kg2vec.known import Known
 from lexigraph.models.kg2vec.lexicon import Lexicon
 from lexigraph.models.kg2vec.method import Guesses
 from lexigraph.models.kg2vec.slots import SPANS
+from lexigraph.models.kg2vec.space import Space
 from lexigraph.models.kg2vec.spelling import Spelling
 from tests.samples import TINY_BERT, topic_world, write, write_glossary, write_vectors
 
@@ -148,6 +149,18 @@ def test_refining_repairs_noisy_rare_words_and_only_centres_common_ones(tmp_path
     mean = noisy.mean(axis=0)
     before, after = ((unit(rows) * unit(MATRIX - mean))[500:].sum(1).mean() for rows in (noisy - mean, refined))
     assert after > before + 0.05 and refined[:5] == pytest.approx(noisy[:5] - mean, abs=1e-3)
+
+
+@pytest.mark.parametrize("offset", [0, 10, 40])
+def test_imputed_vectors_stay_among_the_words_of_an_off_centre_table(offset):
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(2_000, 100)).astype(np.float32)
+    matrix[:, 0] = 3 * matrix[:, 0] + offset
+    space = Space.of(Known(VectorTable([f"w{row}" for row in range(2_000)], matrix)))
+    imputed = space.vectors(space.directions(matrix))
+    assert len(space.common) == 1 and (unit(imputed) * unit(matrix)).sum(1).mean() > 0.93
+    assert imputed[:, 0].mean() == pytest.approx(offset, abs=space.radius / 2)
+    assert imputed[:, 0].std() < 0.9 * matrix[:, 0].std()
 
 
 def test_missing_words_come_most_frequent_first(world, cli, tmp_path):

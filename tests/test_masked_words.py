@@ -188,6 +188,13 @@ def test_an_imputed_word_is_read_and_proposed(demo):
     )
 
 
+def test_an_added_word_keeps_its_facts_and_stays_out_of_other_sentences(demo):
+    model = demo.add_words(demo.mgbert(), {"dachshund": None})
+    best = model.fill("A dachshund is a [MASK].", pieces=True).predictions[0]
+    assert best.word == "dog" and ("hypernym", "dachshund") in [(r.relation, r.word) for r in best.evidence]
+    assert "dachshund" not in words(model.fill("She read the [MASK].", 200, pieces=True, baseline=True))
+
+
 def test_adding_a_word_leaves_other_text_as_it_was(pieces):
     extended = PiecesWithWords(TINY_BERT, ["zorb"])
     assert extended.encode(["they went zorbing"]) == pieces.encode(["they went zorbing"])

@@ -46,7 +46,10 @@ _EDGE = {
     "font-size": 10,
     "min-zoomed-font-size": 0,
     "events": "no",
+    "underlay-opacity": 1e-6,
 }
+_FORCES = {"name": "fcose", "quality": "proof", "nodeDimensionsIncludeLabels": True, "idealEdgeLength": 85}
+_COLUMN_GAP, _ROW_GAP = 300, 42
 
 
 @dataclass
@@ -69,8 +72,8 @@ class Drawing:
         self.edges[key] = {"id": f"e:{key}", "source": f"n:{start}", "target": f"n:{end}", "kind": kind, "name": label}
         self.edges[key] |= {"color": EDGE_COLORS[kind], "arrow": "triangle" if directed else "none"}
 
-    def show(self, key: str, height: int, on_click: Callable[[str], None] | None = None) -> None:
-        """`on_click` gets a node's id."""
+    def show(self, key: str, height: int, on_click: Callable[[str], None] | None = None, columns: bool = False) -> None:
+        """`on_click` gets a node's id. `columns` puts the edges' starts on the left and their ends on the right."""
 
         def clicked() -> None:
             if on_click and (event := st.session_state[key]):
@@ -81,15 +84,16 @@ class Drawing:
             group: [{"data": item | {"label": "all"}, "selectable": False} for item in items.values()]
             for group, items in (("nodes", self.nodes), ("edges", self.edges))
         }
-        layout = {"name": "fcose", "quality": "proof", "animate": False, "nodeDimensionsIncludeLabels": True}
+        # The component fits the graph to its frame with no padding, so the edges' unseen underlay is the margin.
+        margin = {"underlay-padding": max(36, int(height * 0.35) - 20 * len(self.nodes))}
+        edge = _EDGE | margin | {"text-background-color": paper, "color": faint}
         streamlit_cytoscape(
             elements,
-            # The component lays out again only when these settings change. Padding keeps a few nodes from looming.
-            layout
-            | {"idealEdgeLength": 85, "padding": max(36, int(height * 0.45) - 28 * len(self.nodes))}
-            | {"contents": zlib.crc32(repr(elements).encode())},
+            (self._in_columns() if columns else _FORCES)
+            # The component lays out again only when these settings change.
+            | {"animate": False, "padding": 0, "contents": zlib.crc32(repr(elements).encode())},
             [NodeStyle("all", caption="name", custom_styles=_NODE | {"text-outline-color": paper})],
-            [EdgeStyle("all", caption="name", custom_styles=_EDGE | {"text-background-color": paper, "color": faint})],
+            [EdgeStyle("all", caption="name", custom_styles=edge)],
             height,
             key,
             clicked,
@@ -97,6 +101,15 @@ class Drawing:
         )
         kinds = {edge["kind"] for edge in self.edges.values()}
         legend({kind: color for kind, color in EDGE_COLORS.items() if kind in kinds})
+
+    def _in_columns(self) -> dict[str, Any]:
+        left, right = (list(dict.fromkeys(edge[end] for edge in self.edges.values())) for end in ("source", "target"))
+        places = {
+            node: {"x": x, "y": (row + 0.5) / len(column) * _ROW_GAP * max(len(left), len(right))}
+            for x, column in ((0, left), (_COLUMN_GAP, right))
+            for row, node in enumerate(column)
+        }
+        return {"name": "preset", "positions": places}
 
 
 def kind_of(relation: str) -> str:

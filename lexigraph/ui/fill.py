@@ -13,7 +13,7 @@ EXAMPLES = (
     "The opposite of brave is [MASK].",
     "We flew to [MASK] [MASK].",
 )
-TOP, EXPLAINED, REASONS = 8, 4, 3
+TOP, EXPLAINED, REASONS = 8, 3, 3
 LONGEST_TEXT = 5_000
 _NOT_EDGES = ("frequency", "similar sentence")
 
@@ -76,7 +76,7 @@ def _evidence(predictions: list[lexigraph.Prediction]) -> None:
             drawing.node(f"cue {reason.word}", reason.word)
             drawing.edge(f"cue {reason.word}", f"answer {prediction.word}", kind, label, directed=True)
     if drawing.edges:
-        drawing.show("evidence", 330)
+        drawing.show("evidence", 350, columns=True)
         st.caption("A number is what that kind of edge adds to the prediction's score, in nats.")
     else:
         st.caption("No edge of the graph moved these predictions.")

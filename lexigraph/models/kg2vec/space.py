@@ -8,7 +8,7 @@ from lexigraph.core.vectors import unit
 from lexigraph.models.kg2vec.known import Known
 
 _SAMPLE, _FREQUENT = 25_000, 100_000
-COMMON_SHARE, MOST_BLENDED, DAMPING = 0.01, 0.5, 0.75
+COMMON_SHARE, MOST_BLENDED, DAMPING, MOST_SHIFT = 0.01, 0.5, 0.75, 0.5
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,13 @@ class Space:
         return unit(vectors - self.mean)
 
     def vectors(self, directions: np.ndarray) -> np.ndarray:
-        """Back in the table's space and at its scale. Damping keeps imputed words from all looking alike as rare."""
+        """Back in the table's space and at its scale. Damping keeps imputed words from all looking alike as rare.
+
+        It is towards zero, but not past half a radius from `centre`: some tables, as BERT's, lie far to one side.
+        """
         vectors = self.mean + self.radius * directions
-        damped = vectors - DAMPING * (vectors @ self.common.T) @ self.common
+        anchor = unit(self.centre[None]) * max(0.0, float(np.linalg.norm(self.centre)) - MOST_SHIFT * self.radius)
+        damped = vectors - DAMPING * ((vectors - anchor) @ self.common.T) @ self.common
         return unit(damped) * np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def cleaned(self, vectors: np.ndarray) -> np.ndarray:

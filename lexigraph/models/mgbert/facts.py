@@ -75,7 +75,8 @@ class Facts:
         """What the graph would put in the gap, if the sentence has a cue."""
         if not len(self._graph.edges["NAMES"]):
             return []
-        names = ["_" if at == mask.at else self._pieces.names[token] for at, token in enumerate(mask.tokens)]
+        own = len(self._pieces.tokenizer)  # An added word's id is followed by its pieces, which spell it.
+        names = ["_" if at == mask.at else self._pieces.names[n] for at, n in enumerate(mask.tokens) if n < own]
         text = re.sub(r" ##(?=\w)|##", "", " ".join(names)).lower().replace(" - ", "-")
         for cue, relations, chains in CUES:
             match = re.search(cue, text)

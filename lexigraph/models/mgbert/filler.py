@@ -16,7 +16,7 @@ from lexigraph.core.errors import InputError, require_at_least, require_choice
 from lexigraph.core.pieces import Pieces
 from lexigraph.models.mgbert import cloze, masks, whole_words
 from lexigraph.models.mgbert.fit_prior import is_fitted
-from lexigraph.models.mgbert.network import MaskedLM, best_device
+from lexigraph.models.mgbert.network import MaskedLM, best_device, resolved
 from lexigraph.models.mgbert.new_words import PiecesWithWords
 from lexigraph.models.mgbert.predictor import Predictor
 from lexigraph.models.mgbert.prior import Prior, Reason
@@ -58,7 +58,7 @@ class MaskFiller:
             )
         self.settings = MGBertSettings(**json.loads((self.folder / SETTINGS_FILE).read_text()))
         self.pieces = Pieces(str(folder))
-        self._networks: dict[tuple[str, bool], MaskedLM] = {}
+        self._networks: dict[tuple[str, str], MaskedLM] = {}
         self._new_vectors: torch.Tensor | None = None
 
     def fill(
@@ -198,13 +198,13 @@ class MaskFiller:
         return Predictor(network, self.pieces, self._prior, precision)
 
     def _network(self, name: str, precision: str) -> MaskedLM:
-        key = (name, precision == "int8")
+        precision = resolved(precision, best_device())
+        key = (name, precision)
         if key not in self._networks:
             network = MaskedLM.load(name).to(best_device())
             if self._new_vectors is not None:
                 network.add_words(len(self.pieces) - len(self._new_vectors), self._new_vectors)
-            if precision == "int8":
-                network.quantise()
+            network.narrow(precision)
             self._networks[key] = network
         return self._networks[key]
 

@@ -29,10 +29,14 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def computing_in(precision: str, device: torch.device) -> torch.autocast:
-    """Mixed precision for `bf16`, and for `auto` where the hardware has bf16 arithmetic."""
+def resolved(precision: str, device: torch.device) -> str:
+    """`auto` is bf16 where the hardware has that arithmetic, else fp32."""
     native = torch.cuda.is_bf16_supported(False) if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16" or (precision == "auto" and native))
+    return ("bf16" if native else "fp32") if precision == "auto" else precision
+
+
+def computing_in(precision: str, device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=resolved(precision, device) == "bf16")
 
 
 class MaskedLM(nn.Module):
@@ -94,16 +98,26 @@ class MaskedLM(nn.Module):
         return hidden
 
     def add_words(self, first: int, vectors: Tensor) -> None:
-        """Give the ids from `first` an input row, an output row, and the bias of the vocabulary's rarer words."""
-        self.model.resize_token_embeddings(first + len(vectors), mean_resizing=False)
-        output = self.model.get_output_embeddings()
-        output.weight.data[first:] = self.model.get_input_embeddings().weight.data[first:] = vectors.to(self.device)
-        output.bias.data[first:] = output.bias.data[first // 2 : first].median()
+        """Give the ids from `first` an input row and an output row, and make them as rare as the later ids are.
 
-    def quantise(self) -> None:
-        """Run the encoder's matrix products in int8, on the CPU."""
-        with warnings.catch_warnings(action="ignore"):  # torch announces that this will move to another package.
-            torch.ao.quantization.quantize_dynamic(self.cpu().model.base_model, {nn.Linear}, inplace=True)
+        The model reads rarity from the bias, and from how far a row lies along those ids' mean.
+        """
+        self.model.resize_token_embeddings(first + len(vectors), mean_resizing=False)
+        output, rare, vectors = self.model.get_output_embeddings(), slice(first // 2, first), vectors.to(self.device)
+        mean = output.weight.data[rare].mean(0)
+        vectors = vectors + torch.outer(1 - vectors @ mean / (mean @ mean), mean)
+        output.weight.data[first:] = self.model.get_input_embeddings().weight.data[first:] = vectors
+        output.bias.data[first:] = output.bias.data[rare].median()
+
+    def narrow(self, precision: str) -> None:
+        """Keep the encoder's matrices in bf16, so that no call converts them, or in int8, which runs on the CPU."""
+        if precision == "bf16":
+            for layer in self.model.base_model.modules():
+                if isinstance(layer, nn.Linear):
+                    layer.bfloat16()
+        elif precision == "int8":
+            with warnings.catch_warnings(action="ignore"):  # torch announces that this will move to another package.
+                torch.ao.quantization.quantize_dynamic(self.cpu().model.base_model, {nn.Linear}, inplace=True)
 
     def fold(self) -> None:
         """Make the static term the input embeddings. The output embeddings stay H, so the two are untied."""
