@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor
 
 from lexigraph.core.graph import Graph, numbers
@@ -60,6 +59,13 @@ class CorpusEvidence:
         """The token at an offset from the mask. Past either end it is a token that has no edges."""
         return mask.tokens[mask.at + offset] if 0 <= mask.at + offset < len(mask.tokens) else self.phrases.boundary
 
+    def beside(self, mask: Mask, offset: int) -> np.ndarray:
+        """Each token's NEXT count with the token at an offset from the mask."""
+        matrix, row = self.next[offset], self.neighbour(mask, offset)
+        dense, span = np.zeros(matrix.shape[1], np.float32), slice(matrix.indptr[row], matrix.indptr[row + 1])
+        dense[matrix.indices[span]] = matrix.data[span]
+        return dense
+
     def candidates(self, masks: Sequence[Mask], scores: Tensor) -> Candidates:
         """`scores` is the base model's log-probabilities, mask × vocabulary."""
         best = scores.topk(min(FROM_BASE, scores.shape[1] // 2)).indices.numpy()
@@ -72,7 +78,7 @@ class CorpusEvidence:
     ) -> tuple[np.ndarray, np.ndarray]:
         context, size = self.context(mask), len(base)
         pmi, tfidf = self.pmi[context], self.tfidf[context]
-        nexts = [_dense_row(self.next[offset], self.neighbour(mask, offset)) for offset in OFFSETS]
+        nexts = [self.beside(mask, offset) for offset in OFFSETS]
         similarities = self.phrases.similarities(context)
         matches = self.phrases.matches(mask.tokens, mask.at, similarities)
         similar, similarity = self.phrases.in_similar(similarities)
@@ -132,9 +138,3 @@ def _greatest(slots: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     found, keep = np.zeros(count), slots < count
     np.maximum.at(found, slots[keep], values[keep])
     return found
-
-
-def _dense_row(matrix: sparse.csr_array, row: int) -> np.ndarray:
-    dense, span = np.zeros(matrix.shape[1], np.float32), slice(matrix.indptr[row], matrix.indptr[row + 1])
-    dense[matrix.indices[span]] = matrix.data[span]
-    return dense

@@ -16,13 +16,14 @@ from lexigraph.core.errors import InputError, require_at_least, require_choice
 from lexigraph.core.pieces import Pieces
 from lexigraph.models.mgbert import cloze, masks, whole_words
 from lexigraph.models.mgbert.fit_prior import is_fitted
+from lexigraph.models.mgbert.long_words import LongWords, with_text
 from lexigraph.models.mgbert.network import MaskedLM, best_device, resolved
 from lexigraph.models.mgbert.new_words import PiecesWithWords
 from lexigraph.models.mgbert.predictor import Predictor
 from lexigraph.models.mgbert.prior import Prior, Reason
 from lexigraph.models.mgbert.probes import Probe, score_probes
 from lexigraph.models.mgbert.settings import TRAINING_PRECISIONS, MGBertSettings
-from lexigraph.models.mgbert.whole_words import Filling, LongWords
+from lexigraph.models.mgbert.whole_words import Filling
 from lexigraph.models.report import Report
 
 SETTINGS_FILE = "mgbert.json"
@@ -45,6 +46,16 @@ class Prediction:
 class Filled:
     text: str
     predictions: list[Prediction]
+
+
+def _total(fillings: list[Filling]) -> float:
+    return sum(math.exp(filling.score) for filling in fillings)
+
+
+def _make_room(fillings: list[Filling], added: float) -> None:
+    """Single pieces already add up to 1, so probability that is added for longer words comes out of everyone's."""
+    for filling in fillings:
+        filling.score -= math.log1p(added)
 
 
 class MaskFiller:
@@ -111,17 +122,18 @@ class MaskFiller:
         width = top if len(single) == len(sentences) else max(top, LEAST_BEAM)
         found, answers = whole_words.search(predictor, sentences, self.pieces.ordinary & (pieces | ~later), width)
         if predictor.prior and not pieces:
+            attested = {at: self._long_words.attested(sentences[at]) for at in single}
             proposed = self._long_words.propose(
-                predictor, [sentences[at] for at in single], [answers[at] for at in single]
+                predictor, [sentences[at] for at in single], list(attested.values()), [answers[at] for at in single]
             )
             asked = [(at, word) for at, words in zip(single, proposed, strict=True) for word in sorted(words)]
             scored = whole_words.rescore(predictor, [(sentences[at], (word,)) for at, word in asked])
+            scored = [with_text(filling, attested[at]) for (at, _), filling in zip(asked, scored, strict=True)]
             totals = np.bincount([at for at, _ in asked], [math.exp(f.score) for f in scored], len(sentences))
             for (at, _), filling in zip(asked, scored, strict=True):
                 found[at].append(filling)
             for row, total in zip(found, totals, strict=True):
-                for filling in row:  # Single pieces already add up to 1, so the longer words are made room for.
-                    filling.score -= math.log1p(total)
+                _make_room(row, total)
         return [sorted(row, key=lambda filling: -filling.score)[:top] for row in found]
 
     def _score(
@@ -135,6 +147,10 @@ class MaskFiller:
                 raise InputError(f"The candidate `{word[:40]}` is {len(ids)} pieces, or unknown ones. Leave it out.")
         scored = iter(whole_words.rescore(predictor, [(tokens, (word,)) for tokens in sentences for word in words]))
         rows = [[next(scored) for _ in words] for _ in sentences]
+        if predictor.prior and not pieces:
+            for row, attested in zip(rows, map(self._long_words.attested, sentences), strict=True):
+                before, row[:] = _total(row), [with_text(filling, attested) for filling in row]
+                _make_room(row, _total(row) - before)
         for filling in (filling for row in rows for filling in row):
             filling.spelling = words[filling.words[0]]
         return [sorted(row, key=lambda filling: -filling.score) for row in rows]
@@ -215,4 +231,4 @@ class MaskFiller:
     @cached_property
     def _long_words(self) -> LongWords:
         assert self._prior
-        return LongWords(Pieces(str(self.folder)), self._prior.phrases.ids, self._prior.graph.keys("Word").to_pylist())
+        return LongWords(Pieces(str(self.folder)), self._prior)

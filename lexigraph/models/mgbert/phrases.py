@@ -36,9 +36,9 @@ class Phrases:
         inner = np.arange(REACH, len(ids) - REACH - 1)
         self._positions = inner[np.argsort(ids[inner], kind="stable")]
         self._starts = offsets_of(np.bincount(ids[inner], minlength=size))
-        self._sentence, words = np.cumsum(ids == boundary), ids != boundary
-        shape = (self._sentence[-1] + 1, size)
-        holds = sparse.csr_array((np.ones(words.sum()), (self._sentence[words], ids[words])), shape).sign()
+        self.sentence, words = np.cumsum(ids == boundary), ids != boundary
+        shape = (self.sentence[-1] + 1, size)
+        holds = sparse.csr_array((np.ones(words.sum()), (self.sentence[words], ids[words])), shape).sign()
         self._idf = np.log((1 + shape[0]) / (1 + holds.sum(axis=0)))
         self._by_sentence = unit_rows(sparse.csr_array(holds.multiply(self._idf)))
         self._by_token = self._by_sentence.T.tocsr()
@@ -56,19 +56,26 @@ class Phrases:
         return self._by_sentence.indices[at], similarities[best][owner]
 
     def matches(self, tokens: Sentence, at: int, similarities: np.ndarray) -> Matches:
-        ids, rest = self.ids, [self.boundary, *[_NOTHING] * REACH]
-        left, right = np.array([*tokens[:at][::-1], *rest][:REACH]), np.array([*tokens[at + 1 :], *rest][:REACH])
+        ids, (left, right) = self.ids, self._sides(tokens, at)
         after, before = self._places(left[0]) + 1, self._places(right[0]) - 1
         after = after[(ids[after - 2] == left[1]) | (ids[after + 1] == right[0])]
         before = before[(ids[before + 2] == right[1]) & (ids[before - 1] != left[0])]
         places = np.concatenate([after, before])
         places = places[ids[places] != self.boundary]
-        steps = np.arange(1, REACH + 1)
-        lengths = (
-            (ids[places[:, None] + sign * steps] == side).cumprod(axis=1).sum(axis=1)
-            for sign, side in ((-1, left), (1, right))
-        )
-        return Matches(ids[places], next(lengths), next(lengths), similarities[self._sentence[places]])
+        lengths = self.agreement(tokens, at, places, places + 1)
+        return Matches(ids[places], *lengths, similarities[self.sentence[places]])
+
+    def agreement(
+        self, tokens: Sentence, at: int, starts: np.ndarray, ends: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """How many tokens before each span of the text, and how many after it, equal those around the gap."""
+        (left, right), steps = self._sides(tokens, at), np.arange(REACH)
+        before, after = self.ids[starts[:, None] - 1 - steps] == left, self.ids[ends[:, None] + steps] == right
+        return before.cumprod(axis=1).sum(axis=1), after.cumprod(axis=1).sum(axis=1)
+
+    def _sides(self, tokens: Sentence, at: int) -> tuple[np.ndarray, np.ndarray]:
+        rest = [self.boundary, *[_NOTHING] * REACH]
+        return np.array([*tokens[:at][::-1], *rest][:REACH]), np.array([*tokens[at + 1 :], *rest][:REACH])
 
     def _places(self, token: int) -> np.ndarray:
         return self._positions[self._starts[token] : self._starts[token + 1]]

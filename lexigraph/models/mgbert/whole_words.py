@@ -1,18 +1,14 @@
 """Filling gaps with whole words: several pieces for one gap, and several gaps at once."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 
-from lexigraph.core.pieces import Pieces
 from lexigraph.models.mgbert.masks import Mask, Sentence
 from lexigraph.models.mgbert.predictor import Predictor, Scores
 from lexigraph.models.mgbert.prior import Reason
-
-MOST_PIECES, TRIED_A_LENGTH, TRIED_FACTS = 5, 2, 4
 
 Word = tuple[int, ...]
 
@@ -78,41 +74,3 @@ def search(
         for n, found in longer.items():
             beams[n] = sorted(found, key=lambda filling: -filling.score)[:width]
     return beams, answers
-
-
-class LongWords:
-    """The words of a corpus and a graph that take several pieces."""
-
-    def __init__(self, pieces: Pieces, text: np.ndarray, graph_words: Iterable[str]) -> None:
-        self.pieces = pieces
-        starts = np.flatnonzero(~pieces.continues[text])
-        lengths = np.diff(starts, append=len(text))
-        counts = Counter(
-            tuple(text[at : at + n].tolist()) for at, n in zip(starts[lengths > 1], lengths[lengths > 1], strict=True)
-        )
-        counts.update(dict.fromkeys(map(tuple, pieces.encode([word for word in graph_words if word.isalpha()])), 0))
-        self._tables = {}
-        for length in range(2, MOST_PIECES + 1):
-            words = [word for word in counts if len(word) == length and pieces.names[word[0]].isalnum()]
-            if words:
-                self._tables[length] = torch.tensor(words), torch.tensor([counts[word] + 0.1 for word in words]).log()
-
-    def propose(
-        self, predictor: Predictor, sentences: Sequence[Sentence], answers: Sequence[list[str]]
-    ) -> list[set[Word]]:
-        """For sentences with one gap, the words worth a full scoring: the likeliest under one reading a length."""
-        mask_id, rows, asked = self.pieces.mask_id, [], []
-        for n, tokens in enumerate(sentences):
-            mask = Mask(tokens, tokens.index(mask_id)).windowed()
-            for length in self._tables:
-                rows.append([*mask.tokens[: mask.at], *[mask_id] * length, *mask.tokens[mask.at + 1 :]])
-                asked.append((n, length))
-        found = [set(map(tuple, self.pieces.encode(words[:TRIED_FACTS]))) for words in answers]
-        for batch, scores in predictor.read(rows):
-            for at, by_piece in zip(batch, scores.split([asked[at][1] for at in batch]), strict=True):
-                words, frequency = self._tables[asked[at][1]]
-                rough = by_piece.gather(1, words.T).sum(0) + frequency
-                found[asked[at][0]] |= set(
-                    map(tuple, words[rough.topk(min(TRIED_A_LENGTH, len(words))).indices].tolist())
-                )
-        return found
