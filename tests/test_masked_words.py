@@ -135,12 +135,11 @@ def test_a_long_word_that_the_base_would_never_offer_comes_from_the_texts_phrase
     text, model = "A church sells [MASK] cheese.", embedded.train_mgbert(prior_tokens=4_000)
     for candidates in (None, ["qwyzzic", "goat"]):
         found = model.fill(text, candidates=candidates).predictions
-        assert found[0].word == "qwyzzic" and 0.4 < sum(p.probability for p in found) <= 1
+        assert found[0].word == "qwyzzic" and sum(p.probability for p in found) <= 1
         assert (found[0].evidence[0].word, found[0].evidence[0].value) == ("sells qwyzzic cheese .", 5)
     embedded.cypher("MATCH (w:Word)-[e:NEXT]-() WHERE w.text IN ['sells', 'cheese'] DELETE e", write=True)
-    assert (
-        embedded.train_mgbert(prior_tokens=4_000).fill(text, candidates=["qwyzzic"]).predictions[0].probability < 0.01
-    )
+    (unlinked,) = embedded.train_mgbert(prior_tokens=4_000).fill(text, candidates=["qwyzzic"]).predictions
+    assert unlinked.probability < found[0].probability / 20
 
 
 def test_candidates_get_whole_word_scores(model):

@@ -1,5 +1,6 @@
 """Drawing a small graph."""
 
+import math
 import textwrap
 import zlib
 from collections.abc import Callable
@@ -49,7 +50,7 @@ _EDGE = {
     "underlay-opacity": 1e-6,
 }
 _FORCES = {"name": "fcose", "quality": "proof", "nodeDimensionsIncludeLabels": True, "idealEdgeLength": 85}
-_COLUMN_GAP, _ROW_GAP = 300, 42
+_COLUMN_GAP, _ROW_GAP, _SPOKE_GAP, _LEAST_RADIUS = 300, 42, 12, 130
 
 
 @dataclass
@@ -89,7 +90,7 @@ class Drawing:
         edge = _EDGE | margin | {"text-background-color": paper, "color": faint}
         streamlit_cytoscape(
             elements,
-            (self._in_columns() if columns else _FORCES)
+            (self._in_columns() if columns else self._as_star() or _FORCES)
             # The component lays out again only when these settings change.
             | {"animate": False, "padding": 0, "contents": zlib.crc32(repr(elements).encode())},
             [NodeStyle("all", caption="name", custom_styles=_NODE | {"text-outline-color": paper})],
@@ -101,6 +102,20 @@ class Drawing:
         )
         kinds = {edge["kind"] for edge in self.edges.values()}
         legend({kind: color for kind, color in EDGE_COLORS.items() if kind in kinds})
+
+    def _as_star(self) -> dict[str, Any] | None:
+        """If one node is on every edge, the others go evenly around it. Forces would let their edges overlap."""
+        ends = [{edge["source"], edge["target"]} for edge in self.edges.values()]
+        hubs = set.intersection(*ends) if ends else set()
+        if len(hubs) != 1 or len(self.nodes) < 4:
+            return None
+        spokes = [node["id"] for node in self.nodes.values() if node["id"] not in hubs]
+        radius, turn = max(_LEAST_RADIUS, _SPOKE_GAP * len(spokes)), math.tau / len(spokes)
+        places = {
+            node: {"x": 1.5 * radius * math.cos(turn * at), "y": radius * math.sin(turn * at)}
+            for at, node in enumerate(spokes)
+        }
+        return {"name": "preset", "positions": places | {hubs.pop(): {"x": 0, "y": 0}}}
 
     def _in_columns(self) -> dict[str, Any]:
         left, right = (list(dict.fromkeys(edge[end] for edge in self.edges.values())) for end in ("source", "target"))
