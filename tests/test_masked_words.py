@@ -193,15 +193,18 @@ def test_fill_prints_an_object_a_line(field, cli, tmp_path):
     assert {"word", "probability", "base_probability", "evidence"} <= set(lines[1]["predictions"][1])
 
 
-def test_an_imputed_word_is_read_and_proposed(demo):
+def test_an_imputed_word_is_read_and_proposed_where_it_fits(demo):
     before = demo.mgbert()
-    after = demo.add_words(before, {"zorb": "a hot drink like tea or coffee"})
-    text = "She drank a cup of [MASK]."
-    new, old = (m.fill(text, candidates=["zorb"]).predictions[0].probability for m in (after, before))
-    assert new > 100 * old and "zorb" in words(after.fill(text, 200, pieces=True))
-    assert after.fill("I like [MASK] with zorb.", baseline=True) != before.fill(
-        "I like [MASK] with zorb.", baseline=True
+    after = demo.add_words(
+        before, {"snorfle": "a small dog with long ears", "blicket": "a stringed musical instrument like a violin"}
     )
+    fitting = {"snorfle": "The [MASK] barked at the postman.", "blicket": "He played the [MASK] in the orchestra."}
+    for word, text in fitting.items():
+        new, old = (m.fill(text, candidates=[word]).predictions[0].probability for m in (after, before))
+        assert new > 100 * old
+        assert set(fitting) & set(words(after.fill(text, 200, pieces=True))) == {word}
+    reading = "The snorfle ate the [MASK]."
+    assert after.fill(reading, baseline=True) != before.fill(reading, baseline=True)
 
 
 def test_an_added_word_keeps_its_facts_and_stays_out_of_other_sentences(demo):
