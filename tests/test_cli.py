@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -49,6 +50,14 @@ def test_the_workspace_option_stands_before_or_after_the_command(cli, tmp_path):
 def test_tables_show_markup_as_text(cli, tmp_path):
     cli("ingest", "triples", write(tmp_path / "odd.tsv", "a\tnear\t[red]b[/x]\x1b[2J\n"))
     assert "[red]b[/x]\\x1b[2J" in cli("neighbors", "a").out
+
+
+def test_output_is_utf8_in_an_ascii_locale(tmp_path):
+    triples = write(tmp_path / "odd.tsv", "café\tnear\t東京\n")
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "lexigraph", "ingest", "triples", triples, "--dry-run", "-w", tmp_path / "w"]
+    shown = subprocess.run(command, capture_output=True, env=ascii_locale, check=True).stdout.decode()
+    assert shown.split()[-3:] == ["café", "near", "東京"]
 
 
 def test_importing_loads_nothing_heavy():
