@@ -67,6 +67,12 @@ def drawn(page, condition="cy.nodes().length"):
     return set(graph(page, "cy.nodes().map(n => n.data('name'))", condition))
 
 
+def room_beside_labels(page):
+    """The pixels between the outermost labels and the frame's left and right sides."""
+    spans = graph(page, "cy.nodes().map(n => [n.renderedPosition().x, n._private.rstyle.labelWidth * cy.zoom() / 2])")
+    return min(x - half for x, half in spans), graph(page, "cy.width()") - max(x + half for x, half in spans)
+
+
 def has(word):
     return f"cy.nodes().some(n => n.data('name') === {word!r})"
 

@@ -13,7 +13,20 @@ from playwright.sync_api import expect, sync_playwright
 
 import lexigraph
 from lexigraph.ui.server import configure
-from tests.browsing import PATIENCE_MS, click_node, download, drawn, enter, graph, has, press, serving, settled, upload
+from tests.browsing import (
+    PATIENCE_MS,
+    click_node,
+    download,
+    drawn,
+    enter,
+    graph,
+    has,
+    press,
+    room_beside_labels,
+    serving,
+    settled,
+    upload,
+)
 from tests.samples import SENTENCES, TRIPLES, free_port, topic_world, write, write_glossary, write_vectors
 
 MARKUP = ("<img src=x>", "**a**", "=1+1", ":red[b]")
@@ -97,7 +110,8 @@ def test_filling_a_mask(app, visit):
     page = visit(f"{app}/fill")
     page.get_by_role("radio", name="A robin is a").click()
     assert "bird" in drawn(page, has("robin"))
-    assert graph(page, "cy.nodes().renderedBoundingBox().x1") > 44, "the frame's cropped side hides no word"
+    left, right = room_beside_labels(page)
+    assert left > 44 and right > 36, "neither the frame's cropped side nor its buttons hide a word"
     enter(page, "Candidates to compare", "harpsichord, bird")
     expect(page.locator(".lx-bars > span")).to_have_text(["bird", "harpsichord"])
     expect(page.locator(".lx-bar")).to_have_count(4)

@@ -88,12 +88,15 @@ class Drawing:
         # The component fits the graph to its frame with no padding, so the edges' unseen underlay is the margin.
         margin = {"underlay-padding": max(36, int(height * 0.35) - 20 * len(self.nodes))}
         edge = _EDGE | margin | {"text-background-color": paper, "color": faint}
+        placed = self._in_columns() if columns else self._as_star()
+        # That margin starts at an edge's end, so a label there needs its own room, clear of the frame's buttons.
+        node = _NODE | {"text-outline-color": paper} | ({"bounds-expansion": "0 48"} if placed else {})
         streamlit_cytoscape(
             elements,
-            (self._in_columns() if columns else self._as_star() or _FORCES)
+            (placed or _FORCES)
             # The component lays out again only when these settings change.
             | {"animate": False, "padding": 0, "contents": zlib.crc32(repr(elements).encode())},
-            [NodeStyle("all", caption="name", custom_styles=_NODE | {"text-outline-color": paper})],
+            [NodeStyle("all", caption="name", custom_styles=node)],
             [EdgeStyle("all", caption="name", custom_styles=edge)],
             height,
             key,
