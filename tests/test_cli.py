@@ -57,7 +57,7 @@ def test_output_is_utf8_in_an_ascii_locale(tmp_path):
     ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     command = [sys.executable, "-m", "lexigraph", "ingest", "triples", triples, "--dry-run", "-w", tmp_path / "w"]
     shown = subprocess.run(command, capture_output=True, env=ascii_locale, check=True).stdout.decode()
-    assert shown.split()[-3:] == ["café", "near", "東京"]
+    assert ["café", "near", "東京"] in map(str.split, shown.splitlines())
 
 
 def test_importing_loads_nothing_heavy():
