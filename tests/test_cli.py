@@ -52,12 +52,21 @@ def test_tables_show_markup_as_text(cli, tmp_path):
     assert "[red]b[/x]\\x1b[2J" in cli("neighbors", "a").out
 
 
+def in_ascii_locale(*arguments):
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "lexigraph", *arguments]
+    return subprocess.run(command, capture_output=True, env=environment, check=True).stdout.decode()
+
+
 def test_output_is_utf8_in_an_ascii_locale(tmp_path):
     triples = write(tmp_path / "odd.tsv", "café\tnear\t東京\n")
-    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    command = [sys.executable, "-m", "lexigraph", "ingest", "triples", triples, "--dry-run", "-w", tmp_path / "w"]
-    shown = subprocess.run(command, capture_output=True, env=ascii_locale, check=True).stdout.decode()
+    shown = in_ascii_locale("ingest", "triples", triples, "--dry-run", "-w", tmp_path / "w")
     assert ["café", "near", "東京"] in map(str.split, shown.splitlines())
+
+
+def test_a_path_that_the_locale_cannot_decode_is_printed_as_typed(cli, tmp_path):
+    cli("ingest", "triples", write(tmp_path / "zoo.tsv", TRIPLES))
+    assert "café.graphml" in in_ascii_locale("export", tmp_path / "café.graphml", "--format", "graphml")
 
 
 def test_importing_loads_nothing_heavy():

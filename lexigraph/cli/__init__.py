@@ -43,7 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own keeps what finished threads freed.
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # type: ignore[union-attr]
     log, handler = logging.getLogger("lexigraph"), _Warnings(logging.WARNING)
     log.addHandler(handler)
     try:
