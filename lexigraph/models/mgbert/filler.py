@@ -126,14 +126,12 @@ class MaskFiller:
             proposed = self._long_words.propose(
                 predictor, [sentences[at] for at in single], list(attested.values()), [answers[at] for at in single]
             )
-            asked = [(at, word) for at, words in zip(single, proposed, strict=True) for word in sorted(words)]
-            scored = whole_words.rescore(predictor, [(sentences[at], (word,)) for at, word in asked])
-            scored = [with_text(filling, attested[at]) for (at, _), filling in zip(asked, scored, strict=True)]
-            totals = np.bincount([at for at, _ in asked], [math.exp(f.score) for f in scored], len(sentences))
-            for (at, _), filling in zip(asked, scored, strict=True):
-                found[at].append(filling)
-            for row, total in zip(found, totals, strict=True):
-                _make_room(row, total)
+            asked = [(sentences[at], (w,)) for at, words in zip(single, proposed, strict=True) for w in sorted(words)]
+            scored = iter(whole_words.rescore(predictor, asked))
+            for at, words in zip(single, proposed, strict=True):
+                longer = [with_text(next(scored), attested[at]) for _ in words]
+                found[at] += longer
+                _make_room(found[at], _total(longer))
         return [sorted(row, key=lambda filling: -filling.score)[:top] for row in found]
 
     def _score(
