@@ -26,7 +26,10 @@ from tests.samples import TINY_BERT, definitions_of, write
     ("name", "content"),
     [
         ("a.jsonl", '{"word": "H2O", "glosses": ["water, H<sub>2</sub>O"]}\n\n{"Term": "=1", "definition": "<b>"}'),
-        ("a.JSONL.gz", gzip.compress(b'{"title": "H2O", "summary": "water, H2O"}\n{"title": "=1", "summary": "<b>"}')),
+        (
+            "a.JSONL.gz",
+            gzip.compress(b'{"title": "H2O", "summary": "water, H2O"}\n{"title": "=1", "summary": "<b>"}', mtime=0),
+        ),
         ("a.csv", 'Terms\n\nid,Term,DEFINITION\n1,H2O,"water,\nH2O"\n2,=1,<b>\n'),
         ("a.csv", "Word;Meaning\r\nH2O;water, H2O\r\n;\r\n=1;<b>\r\n"),
         ("a.tsv", "H2O\twater, H2O\n=1\t<b>\n"),
