@@ -116,6 +116,17 @@ def test_a_removed_glossary_takes_its_overlaps_with_it(ws, tmp_path):
     assert words(ws) == [] and ws.status().stale == {}
 
 
+def test_a_source_named_overlaps_leaves_link_another_name(embedded, tmp_path):
+    pets = {"pup": "a young dog", "whelp": "a young dog or wolf"}
+    embedded.ingest_definitions(write_glossary(tmp_path / "overlaps.jsonl", pets))
+    assert embedded.link().name == "overlaps-2"
+    embedded.define("cub", "a young wolf")
+    assert [step.name for step in embedded.update()] == ["overlaps-2"]
+    assert [link.word for link in embedded.neighbors("cub", "OVERLAPS")] == ["whelp", "pup"]
+    embedded.remove("overlaps")
+    assert embedded.status().edges["OVERLAPS"] == 0
+
+
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text('{"form')])
 def test_a_workspace_without_its_settings_is_repaired_and_never_taken_for_new(ws, tmp_path, damage):
     ws.ingest_triples(write(tmp_path / "genes.tsv", GENE))

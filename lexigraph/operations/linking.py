@@ -42,7 +42,7 @@ def link(storage: Storage, least_overlap: float, max_edges: int) -> Source:
             raise InputError(
                 "The graph has no definitions and no corpus to link. Add some with ", Action("ingest definitions"), "."
             )
-        result = Source(overlaps.NAME, "link", "definitions", {"OVERLAPS": 0})
+        result = Source(overlaps.name_among(known), "link", "definitions", {"OVERLAPS": 0})
         if computed or relinked:
             with storage.writing("link") as write:
                 change = GraphChange()
@@ -61,7 +61,8 @@ def _replace_overlaps(write: Write, computed: overlaps.Computed) -> tuple[Source
     assert incoming.graph
     sources.require_same_kind(write, incoming.source)
     overlaps.save_search(write, computed)
-    return sources.record(write, incoming), overlaps.difference(write.before.graph, incoming.graph)
+    change = overlaps.difference(write.before.graph, incoming.source.name, incoming.graph)
+    return sources.record(write, incoming), change
 
 
 def _derive_stale(now: Snapshot, folder: Path) -> list[_Relinked]:

@@ -1,6 +1,7 @@
 """The OVERLAPS edges: a source of their own, derived from all the definitions."""
 
 from dataclasses import dataclass, replace
+from itertools import chain, count
 
 import numpy as np
 import pyarrow as pa
@@ -25,9 +26,21 @@ MAX_EDGES = 10
 _SEARCH_FILE = "search.parquet"
 
 
+def last_link(sources: dict[str, Source]) -> Source | None:
+    return next((source for source in sources.values() if source.kind == "link"), None)
+
+
+def name_among(sources: dict[str, Source]) -> str:
+    """The source's name. It gives way to a source of the user's that had the name first."""
+    if last := last_link(sources):
+        return last.name
+    numbered = (f"{NAME}-{number}" for number in count(2))
+    return next(name for name in chain([NAME], numbered) if name not in sources)
+
+
 def settings_of(overlaps: Source | None) -> tuple[float, int]:
     """The least overlap and the edges a word that the last link was given, else the defaults."""
-    if overlaps is None or overlaps.kind != "link":
+    if overlaps is None:
         return LEAST_OVERLAP, MAX_EDGES
     return overlaps.details["min_overlap"], overlaps.details["caps"]["OVERLAPS"]
 
@@ -64,31 +77,32 @@ def compute(storage: Storage, least_overlap: float, max_edges: int) -> Computed 
     defined, sources, earlier = storage.read(read)
     if not len(defined.edges["DEFINED_AS"]):
         return None
-    if settings_of(sources.get(NAME)) != (least_overlap, max_edges):
+    if settings_of(last_link(sources)) != (least_overlap, max_edges):
         earlier = None
     searched = search_definitions(defined, least_overlap, max_edges, earlier)
-    graph = link_definitions(searched, NAME, max_edges)
+    name = name_among(sources)
+    graph = link_definitions(searched, name, max_edges)
     details = {"min_overlap": least_overlap, "caps": {"OVERLAPS": max_edges}, "inputs": definition_sources(sources)}
-    source = Source(NAME, "link", "definitions", {"OVERLAPS": 0} | graph.counts(), details)
+    source = Source(name, "link", "definitions", {"OVERLAPS": 0} | graph.counts(), details)
     return Computed(Incoming(source, graph), searched)
 
 
 def _last_search(now: Snapshot) -> pa.Table | None:
-    last = now.catalog.sources().get(NAME)
-    if last is None or last.kind != "link" or not now.has_folder(SOURCE_FILES, NAME):
+    last = last_link(now.catalog.sources())
+    if last is None or not now.has_folder(SOURCE_FILES, last.name):
         return None
-    if now.damage(SOURCE_FILES, NAME, thorough=True):
+    if now.damage(SOURCE_FILES, last.name, thorough=True):
         return None
-    return read_table(now.folder(SOURCE_FILES, NAME) / _SEARCH_FILE)
+    return read_table(now.folder(SOURCE_FILES, last.name) / _SEARCH_FILE)
 
 
 def save_search(write: Write, computed: Computed) -> None:
-    write_table(computed.searched, write.new_folder(SOURCE_FILES, NAME) / _SEARCH_FILE)
+    write_table(computed.searched, write.new_folder(SOURCE_FILES, computed.incoming.source.name) / _SEARCH_FILE)
 
 
-def difference(view: View, wanted: Graph) -> GraphChange:
+def difference(view: View, name: str, wanted: Graph) -> GraphChange:
     """The change that makes the stored edges those of `wanted`. Nearly all stay, so they are compared as numbers."""
-    stored = view.edges(EDGES["OVERLAPS"], EdgeFilter(sources=[NAME]))
+    stored = view.edges(EDGES["OVERLAPS"], EdgeFilter(sources=[name]))
     words = wanted.keys("Word")
     start, end = (pc.index_in(stored[side], words).fill_null(len(words)).to_numpy() for side in ("start", "end"))
     old_pairs = _pair_numbers(start, end, len(words))
@@ -112,14 +126,14 @@ def prune(write: Write, new: Graph) -> pa.Table | None:
     """The OVERLAPS edges to remove: those of each word that loses a definition when `new` replaces a source."""
     now = write.before
     sources = now.catalog.sources()
-    overlaps = sources.get(NAME)
+    overlaps = last_link(sources)
     replaced = write.load.replaces
-    if overlaps is None or overlaps.kind != "link" or replaced not in definition_sources(sources):
+    if overlaps is None or replaced not in definition_sources(sources):
         return None
     old = now.graph.edges(EDGES["DEFINED_AS"], EdgeFilter(sources=[str(replaced)]))
     lost = old.filter(~matching(old, new.keyed("DEFINED_AS"), ["start", "end"]))
     words = set(pc.unique(lost["start"]).to_pylist())
-    edges = touching(now.graph, EDGES["OVERLAPS"], {"Word": words}, EdgeFilter(sources=[NAME]))
+    edges = touching(now.graph, EDGES["OVERLAPS"], {"Word": words}, EdgeFilter(sources=[overlaps.name]))
     if not len(edges):
         return None
     pruned = replace(

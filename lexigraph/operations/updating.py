@@ -45,17 +45,18 @@ def _links(now: Snapshot) -> list[Step]:
 def _link(storage: Storage) -> None:
     from lexigraph.operations.linking import link
 
-    last = storage.read(lambda now: now.catalog.sources().get(overlaps.NAME))
+    last = storage.read(lambda now: overlaps.last_link(now.catalog.sources()))
     link(storage, *overlaps.settings_of(last))
 
 
 def _trainings(now: Snapshot, to_be_linked: set[str]) -> list[Step]:
     sources = now.catalog.sources()
+    link = overlaps.name_among(sources)
     steps = []
     for run in _latest_runs(now):
         reason = why_stale(run, sources, now.state.edits)
-        if not reason and overlaps.NAME in to_be_linked and overlaps.NAME in run.sources:
-            reason = f"linking may change `{overlaps.NAME}`"
+        if not reason and link in to_be_linked and link in run.sources:
+            reason = f"linking may change `{link}`"
         if not reason:
             continue
         if removed := [name for name in _trained_on(run) if name not in sources]:
