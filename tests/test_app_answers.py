@@ -106,6 +106,20 @@ def test_a_list_counts_what_its_file_holds_and_outlasts_the_other_tab(app_on, tr
     assert app.field(LIST).value == pasted and "The file has 4 of 5 words" in app.text
 
 
+def test_a_vector_cites_sentences_and_paths_as_links(app_on, tmp_path, tokenizer_folder):
+    sentence = "The small glimber ate a sweet fruit."
+    with Workspace(tmp_path / "workspace") as workspace:
+        workspace.ingest_triples(write(tmp_path / "kinds.tsv", "glimber\tis_a\tanimal\n"))
+        notes = write(tmp_path / "notes/monday.txt", sentence).parent
+        workspace.ingest_corpus(notes, dev=write(tmp_path / "dev.txt", "It ends."), base=tokenizer_folder)
+        workspace.ingest_vectors(write_vectors(tmp_path / "table.txt", KNOWN, np.eye(len(KNOWN))))
+        workspace.train_kg2vec()
+        app = app_on(workspace).open("impute").enter("Word", "glimber")
+        assert "glimber – is a → animal" in app.text and f"“{sentence}”" in app.text
+        assert app.follow("monday.txt").html.find(".//mark").text_content() == sentence
+        assert "Its kinds: glimber" in app.open("impute").follow("animal").text
+
+
 def test_a_definition_that_the_table_cannot_read_is_named_as_the_cause(app_on, trained):
     app = app_on(trained).open("impute").enter("Word", "qoph")
     assert f"`qoph` has a definition, but the table's {len(KNOWN)} words" in app.text
