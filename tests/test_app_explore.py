@@ -15,6 +15,7 @@ from lexigraph.ui.shared import PAGES
 from tests.pages import app_on as app_on
 from tests.samples import write, write_glossary
 from tests.test_term_links import build
+from tests.test_term_links import clinic as clinic
 
 KINDS = [("violin", "bowed instrument"), ("bowed instrument", "instrument"), ("piano", "instrument")]
 KINDS += [("instrument", "device"), ("device", "thing")]
@@ -35,13 +36,6 @@ def music(tmp_path_factory, tokenizer_folder):
             concerts = write(folder / f"{name}.txt", "\n".join(CONCERTS))
             workspace.ingest_corpus(concerts, dev=write(folder / "dev.txt", "it ends"), base=tokenizer_folder)
         yield workspace
-
-
-@pytest.fixture(scope="module")
-def clinic(tmp_path_factory, tokenizer_folder):
-    folder = tmp_path_factory.mktemp("clinic")
-    with Workspace(folder / "workspace") as workspace:
-        yield build(workspace, folder, tokenizer_folder)
 
 
 @pytest.fixture

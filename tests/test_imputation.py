@@ -117,7 +117,8 @@ def test_later_definitions_are_used_and_mark_the_run_stale(tmp_path, caplog):
         assert workspace.train_kg2vec(epochs=1).impute("aeiou").vector is None and workspace.status().stale == {}
         workspace.ingest_definitions(write_glossary(tmp_path / "glossary.jsonl", {"aeiou": DEFINITIONS[WORDS[200]]}))
         assert topics(workspace.kg2vec().impute("aeiou"))[0] == TOPIC[200]
-        assert workspace.status().stale["kg2vec-1"].startswith("`glossary` changed") and "is stale" in caplog.text
+        assert workspace.status().stale["kg2vec-1"] == "`glossary` changed, `overlaps` changed"
+        assert "is stale" in caplog.text
         workspace.cypher("MATCH ()-[e:DEFINED_AS]->() DELETE e", write=True)
         assert workspace.kg2vec().impute("aeiou").vector is None and "edited" in workspace.status().stale["kg2vec-1"]
         workspace.ingest_vectors(write_vectors(tmp_path / "table.txt", WORDS, -MATRIX))

@@ -80,9 +80,8 @@ def _annotated(file: str | Path) -> list[HiddenTerm]:
 def _documents(now: Snapshot, run: Run, asked: Asked) -> tuple[Documents, str]:
     if asked.file is not None:
         splits = read_corpus([existing(asked.file)])
-        return splits[asked.split] if asked.split else splits["test"] or splits["dev"] or splits["train"], str(
-            asked.file
-        )
+        last_split = splits["test"] or splits["dev"] or splits["train"]
+        return splits[asked.split] if asked.split else last_split, str(asked.file)
     documents: Documents = []
     described = []
     for source in runs.pick_sources(now, "corpus", asked.corpus or run.settings["corpus"]):

@@ -139,7 +139,8 @@ class MaskFiller:
 
     def terms_in(self, documents: Sequence[Sequence[str]]) -> list[HiddenTerm]:
         """The mentions of this model's own terms in some documents, each a list of sentences."""
-        return list(mined_terms(documents, self._term_filler().sources))
+        self._require_ranker()
+        return list(mined_terms(documents, self._sources))
 
     def evaluate_terms(self, terms: Sequence[HiddenTerm], count: int = 2_000, in_document: bool = False) -> Report:
         """Score this model and its baselines on up to `count` of some terms, each hidden by one mask."""
@@ -188,13 +189,16 @@ class MaskFiller:
         return [[self._prediction(filling, baseline, pieces) for filling in fillings] for fillings in found]
 
     def _term_filler(self, precision: str = "auto") -> TermFiller:
+        self._require_ranker()
+        return TermFiller(self._ours(precision), self._base(precision), self._sources, self._ranker)
+
+    def _require_ranker(self) -> None:
         if not self._has_ranker:
             raise InputError(
                 "This model has no ranker of terms: it is the paper's, or from an earlier release. Make one with ",
                 Action("train mgbert"),
                 ".",
             )
-        return TermFiller(self._ours(precision), self._base(precision), self._sources, self._ranker)
 
     def _allowed(self, tokens: masks.Sentence, baseline: bool, pieces: bool) -> np.ndarray:
         """Which pieces may fill a gap of this sentence."""

@@ -18,9 +18,9 @@ class Gap:
         return cls(before, after)
 
     @classmethod
-    def at(cls, text: str, start: int, end: int) -> "Gap":
-        """The gap that a span leaves."""
-        return cls(without_masks(text[:start]), without_masks(text[end:]))
+    def at(cls, text: str, start: int, end: int, before: str = "", after: str = "") -> "Gap":
+        """The gap that a span of `text` leaves. `before` and `after` are the rest of its document."""
+        return cls(without_masks(before + text[:start]), without_masks(text[end:] + after))
 
     def filled(self, word: str) -> str:
         return self.before + word + self.after

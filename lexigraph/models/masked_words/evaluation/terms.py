@@ -41,7 +41,7 @@ class HiddenTerm(NamedTuple):
     def gap(self, in_document: bool) -> Gap:
         before = "".join(text + " " for text in self.sentences[: self.sentence]) if in_document else ""
         after = "".join(" " + text for text in self.sentences[self.sentence + 1 :]) if in_document else ""
-        return Gap.at(before + self.sentences[self.sentence] + after, len(before) + self.start, len(before) + self.end)
+        return Gap.at(self.sentences[self.sentence], self.start, self.end, before, after)
 
 
 def mined_terms(documents: Sequence[Sequence[str]], sources: Sources) -> Iterator[HiddenTerm]:

@@ -33,11 +33,8 @@ class Hiding(NamedTuple):
     after: str = ""
 
     def gap(self, span: Span, in_document: bool) -> Gap:
-        start = span.start
-        end = span.end
-        if not in_document:
-            return Gap.at(self.sentence, start, end)
-        return Gap.at(self.before + self.sentence + self.after, len(self.before) + start, len(self.before) + end)
+        around = (self.before, self.after) if in_document else ()
+        return Gap.at(self.sentence, span.start, span.end, *around)
 
 
 def in_text(text: Text, sources: Sources, rng: np.random.Generator, least: Kind = Kind.STOP_WORD) -> Iterator[Hiding]:
