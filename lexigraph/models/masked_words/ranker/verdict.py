@@ -17,6 +17,7 @@ from lexigraph.models.masked_words.ranker.network import NO_SCORE, Scorer
 GUESS = "The base model's guess: nothing in the graph supports it."
 ONLY_COMMON = "A guess: nothing in the graph links it to this text."
 LEAST_SUPPORT = 0.4  # In nats, of the odds. A smaller rise is within what the ranker does to any word.
+RULED_OUT = 7.0  # In nats: a thousandth of the base model's probability. Small rises do not support such an answer.
 LEAST_CITED = 0.15  # Finding a sentence to cite takes time, which a smaller effect is not worth.
 
 
@@ -66,7 +67,8 @@ class Verdict:
         fact = next((reason for reason in from_facts if reason.relation != RIVALS), None)
         has_risen = _log_odds(self.ranked[at]) - _log_odds(plain) >= LEAST_SUPPORT
         is_on_subject = len(self.hearing.case.subjects) > 0 and self.hearing.is_linked_to_subject(at)
-        reasons = self._support(at) if has_risen or is_on_subject else []
+        is_ruled_out = plain - self.ranked[at] > RULED_OUT
+        reasons = self._support(at) if has_risen or (is_on_subject and not is_ruled_out) else []
         is_supported = fact is not None or any(reason.relation != FREQUENCY for reason in reasons)
         if not is_supported and not has_risen:
             reasons = []
