@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,8 @@ from lexigraph.models.masked_words.facts.phrasebook import Relation, phrasebook
 from lexigraph.models.masked_words.files import INDEX_FILE, RANKER_FILE, STRINGS_FILE
 from lexigraph.models.masked_words.lexicon.arrays import Pairs, Rows
 from lexigraph.models.masked_words.lexicon.sources import Sources
+from lexigraph.models.masked_words.ranker.examples import LEAST_SHARES, Example, balanced
+from lexigraph.models.masked_words.ranker.spans import Kind
 from tests.samples import TINY_BERT, write
 
 FOUNDERS = ["Zorbin", "Quell", "Marnow", "Tivolt", "Hadrec", "Pluvier", "Oskarn", "Wendrel", "Brisco", "Yalmut"]
@@ -343,3 +346,17 @@ def test_a_pubtator_mention_is_found_in_its_sentence(tmp_path_factory, words, da
     record = f"1|t|A title.\n1|a|{''.join(words)}\n1\t{start}\t{start + len(mention)}\t{mention}\tT\t-\n1\tCID\tA\tB\n"
     ((document, (found,)),) = pubtator.with_mentions(write(tmp_path_factory.getbasetemp() / "any.pubtator", record))
     assert document.sentences[found.sentence][found.start : found.end] == mention
+
+
+@given(st.lists(st.sampled_from([*Kind, None]), max_size=60))
+def test_scarce_ordinary_words_are_weighed_up_at_the_cost_of_terms(kinds):
+    examples = [Example(None, None, np.array([0, 1], np.float32), kind) for kind in kinds]
+    weights = Counter()
+    for example in balanced(examples):
+        weights[example.kind] += float(example.target.sum())
+    in_text = len(kinds) - kinds.count(None)
+    assert weights.total() == pytest.approx(len(kinds)) and weights[None] == kinds.count(None)
+    for kind, least in LEAST_SHARES.items():
+        if 0 < kinds.count(kind) < least * in_text:
+            assert weights[kind] == pytest.approx(least * in_text)
+    assert all(weights[kind] <= kinds.count(kind) + 1e-4 for kind in (Kind.TERM, Kind.FIELD_NAME))

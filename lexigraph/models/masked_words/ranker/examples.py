@@ -1,6 +1,7 @@
 """Turning hidden spans into the ranker's training examples, with one pass of the base model for each sentence."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,13 +26,17 @@ IN_DOCUMENT = 0.35  # The share of gaps that are also shown with the rest of the
 FIELD_NAME_WEIGHT = 2.5  # A text has few of the field's own names, which matter most.
 GENERAL_WEIGHT = 4  # General English gets little of the reading budget, and makes up for it in weight.
 
+LEAST_SHARES = {Kind.STOP_WORD: 0.17, Kind.WORD: 0.31}
+"""Terms get most of the reading budget. With less weight than this, ordinary words lose to terms in any gap."""
+
 
 class Example(NamedTuple):
-    """The rows of a `Hearing`. `target` says how much each is the answer."""
+    """The rows of a `Hearing`. `target` says how much each is the answer. General English has no `kind`."""
 
     table: np.ndarray
     proposed: np.ndarray
     target: np.ndarray
+    kind: Kind | None
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,8 @@ class Teacher:
                     reading = Reading.of(hiding.gap(span, in_document), self.sources.lexicon)
                     hearing = Hearing(Case(self.sources, reading, own.numpy(), adjusted.numpy()), pieces)
                     target = _base_answer(hearing) if stands_back else _right_answer(hearing, hiding, span)
-                    yield Example(hearing.table.astype(np.float16), hearing.proposed, target)
+                    kind = None if stands_back else span.kind
+                    yield Example(hearing.table.astype(np.float16), hearing.proposed, target, kind)
 
     def _within(self, hidings: Iterable[Hiding], budget: int) -> Iterator[tuple[Hiding, Sentence]]:
         for hiding in hidings:
@@ -70,6 +76,23 @@ class Teacher:
             if budget < 0:
                 return
             yield hiding, tokens
+
+
+def balanced(examples: Sequence[Example]) -> list[Example]:
+    """Ordinary words are raised to their `LEAST_SHARES` of the text's weight, and the other kinds give way."""
+    weights: dict[Kind, float] = defaultdict(float)
+    for example in examples:
+        if example.kind is not None:
+            weights[example.kind] += float(example.target.sum())
+    total = sum(weights.values())
+    wanted = {kind: LEAST_SHARES.get(kind, 0) * total for kind in weights}
+    raised = [kind for kind in weights if wanted[kind] > weights[kind]]
+    others = [kind for kind in weights if kind not in raised]
+
+    factors: dict[Kind | None, float] = {kind: wanted[kind] / weights[kind] for kind in raised}
+    for kind in others:
+        factors[kind] = (total - sum(map(wanted.__getitem__, raised))) / sum(map(weights.__getitem__, others))
+    return [example._replace(target=example.target * factors.get(example.kind, 1)) for example in examples]
 
 
 def _places(tokens: Sentence, mask_id: int) -> list[int]:

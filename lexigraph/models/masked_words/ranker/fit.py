@@ -15,7 +15,7 @@ from lexigraph.models.masked_words.backbone.reader import Reader
 from lexigraph.models.masked_words.lexicon.sources import Sources, Text
 from lexigraph.models.masked_words.prior.model import Prior
 from lexigraph.models.masked_words.ranker import gaps_to_learn
-from lexigraph.models.masked_words.ranker.examples import Example, Teacher
+from lexigraph.models.masked_words.ranker.examples import Example, Teacher, balanced
 from lexigraph.models.masked_words.ranker.model import LACKING, Ranker
 from lexigraph.models.masked_words.ranker.network import NO_SCORE, Scorer
 from lexigraph.models.masked_words.ranker.spans import Kind
@@ -55,7 +55,7 @@ def fit_ranker(
     start = Scorer()
     scorers = {lacking: Scorer(lacking) for lacking in LACKING}
     if len(examples) >= FEWEST_EXAMPLES:
-        stacked = _Stacked(examples)
+        stacked = _Stacked(balanced(examples))
         for scorer in track(list(scorers.values()), "Fitting the ranker"):
             scorer.hidden = copy.deepcopy(start.hidden)
             _optimise(scorer, stacked, np.random.default_rng(seed))
