@@ -13,7 +13,8 @@ from lexigraph.core.schema import EdgeType, NodeType
 from lexigraph.store.embedded.user_query import open_database, run_isolated
 from lexigraph.store.engine import EVERY_EDGE, EdgeFilter, Query, Rows, View, where
 
-_SHORT_LIST = 64
+_FEW_KEYS = 12
+_SHORT_LIST = 200
 
 
 @contextmanager
@@ -29,6 +30,8 @@ def _errors(path: Path) -> Iterator[None]:
 class EmbeddedView(View):
     def __init__(self, path: Path, read_only: bool = True) -> None:
         self.path = path
+        self._read_only = read_only
+        self._is_empty: dict[str, bool] = {}
         with _errors(path):
             self.database = open_database(str(path), read_only)
 
@@ -41,35 +44,49 @@ class EmbeddedView(View):
             with result:
                 return result.get_as_arrow(1 << 20)
 
-    def _pull(
-        self, pattern: str, key: str, keys: Sequence[str] | None, conditions: list[str], columns: str, **values: Any
-    ) -> pa.Table:
-        """One key uses the index, a short list a filter, and a long list a join: each is the fastest at its size."""
-        unwind = ""
-        if keys is not None:
-            keys = list(dict.fromkeys(keys))
-            values |= {"one": keys[0] if keys else "", "many": keys}
-            if len(keys) > _SHORT_LIST:
-                unwind = "UNWIND $many AS wanted"
-                match = f"{key} = wanted"
-            elif len(keys) > 1:
-                match = f"{key} IN $many"
-            else:
-                match = f"{key} = $one" if keys else "false"
-            conditions = [match, *conditions]
-        return self.run(f"{unwind} MATCH {pattern} {where(conditions)} RETURN {columns}", **values)
-
     def nodes(self, node: NodeType, keys: Sequence[str] | None = None) -> pa.Table:
         columns = ", ".join(f"n.{column}" for column in node.columns)
-        table = self._pull(f"(n:{node.label})", f"n.{node.key}", keys, [], columns)
+        if keys is None:
+            table = self.run(f"MATCH (n:{node.label}) RETURN {columns}")
+        elif keys:
+            query = f"UNWIND $keys AS wanted MATCH (n:{node.label}) WHERE n.{node.key} = wanted RETURN {columns}"
+            table = self.run(query, keys=list(dict.fromkeys(keys)))
+        else:
+            return node_schema(node).empty_table()
         return table.rename_columns(node.columns).cast(node_schema(node))
 
     def edges(self, edge: EdgeType, only: EdgeFilter = EVERY_EDGE) -> pa.Table:
+        schema = edge_schema(edge)
+        if self._has_none(edge):
+            return schema.empty_table()
+        tables = [table.rename_columns(schema.names).cast(schema) for table in self._edge_rows(edge, only)]
+        return pa.concat_tables(tables or [schema.empty_table()])
+
+    def _edge_rows(self, edge: EdgeType, only: EdgeFilter) -> list[pa.Table]:
+        """A few keys each use the index, a short list a filter, and a long list a join: the fastest at each size."""
         ends = {"start": f"a.{edge.start.key}", "end": f"b.{edge.end.key}"}
         pattern = f"(a:{edge.start.label})-[e:{edge.name}]->(b:{edge.end.label})"
         columns = ", ".join([*ends.values(), *(f"e.{column}" for column in edge.columns)])
-        table = self._pull(pattern, ends[only.side], only.keys, only.conditions(edge), columns, **only.parameters)
-        return table.rename_columns(edge_schema(edge).names).cast(edge_schema(edge))
+
+        def pull(*conditions: str, first: str = "", **values: Any) -> pa.Table:
+            query = f"{first} MATCH {pattern} {where([*conditions, *only.conditions(edge)])} RETURN {columns}"
+            return self.run(query, **only.parameters, **values)
+
+        if only.keys is None:
+            return [pull()]
+        keys = list(dict.fromkeys(only.keys))
+        end = ends[only.side]
+        if len(keys) <= _FEW_KEYS:
+            return [pull(f"{end} = $one", one=key) for key in keys]
+        if len(keys) <= _SHORT_LIST:
+            return [pull(f"{end} IN $many", many=keys)]
+        return [pull(f"{end} = wanted", first="UNWIND $many AS wanted", many=keys)]
+
+    def _has_none(self, edge: EdgeType) -> bool:
+        """To search an empty table of edges, Ladybug reads every node. So a file that cannot change is asked once."""
+        if self._read_only and edge.name not in self._is_empty:
+            self._is_empty[edge.name] = not self.count(edge)
+        return self._is_empty.get(edge.name, False)
 
     def words_from(self, prefix: str, limit: int) -> list[str]:
         query = "MATCH (n:Word) WHERE n.text STARTS WITH $prefix RETURN n.text ORDER BY size(n.text), n.text"
