@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -15,16 +16,20 @@ from pyarrow import parquet
 
 from lexigraph import InputError, KG2VecSettings, Request, Workspace
 from lexigraph.ingest.knowledge import Knowledge
+from lexigraph.models.imputation.backbone.completion import complete
 from lexigraph.models.imputation.backbone.known import Known
 from lexigraph.models.imputation.backbone.lexicon import Lexicon, is_short_form
-from lexigraph.models.imputation.backbone.senses import Senses
-from lexigraph.models.imputation.backbone.texts import LazyIndex, TextIndex
+from lexigraph.models.imputation.backbone.method import Guesses
+from lexigraph.models.imputation.backbone.senses import Claim, Senses
+from lexigraph.models.imputation.backbone.texts import LazyIndex, Sentences, TextIndex
 from lexigraph.models.imputation.evidence_network.calibration import MOST_FOR_SPELLING, chances, fit_curves
-from lexigraph.models.imputation.evidence_network.examples import other_names
+from lexigraph.models.imputation.evidence_network.examples import lessons, other_names
+from lexigraph.models.imputation.evidence_network.features import SPANS
 from lexigraph.models.imputation.imputer import Imputer
 from lexigraph.models.imputation.train import train
+from lexigraph.store.export.pull import Selection, pull
 from lexigraph.text.keys import is_symbol
-from lexigraph.text.words import STOP_WORDS
+from lexigraph.text.words import STOP_WORDS, fold
 from lexigraph.vectors.junk import junk_rows
 from lexigraph.vectors.order import frequency_order
 from lexigraph.vectors.table import VectorTable
@@ -121,6 +126,47 @@ def test_other_known_rows_stay_untouched(field):
     asked = ["qhs", "was", "Was", "HES", "carrier", Request("was", "of the")]
     done = field.kg2vec().vectors(asked)
     assert not done.set_aside and (done.vectors == MATRIX[[0, 0, 0, 123, 0, 0]]).all()
+
+
+def test_two_vectors_do_not_agree_just_for_being_rare():
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(200_000, 16)).astype(np.float32)
+    matrix[20_000:, 0] += 10
+    matrix[-2:, 1:] = 4 * np.eye(2, 15)
+    matrix[-2:, 0] = 10
+    known = Known(VectorTable([f"w{row}" for row in range(len(matrix))], matrix))
+    senses = SimpleNamespace(claim=lambda request: Claim("it stands for something", certain=False))
+    method = SimpleNamespace(guess=lambda requests, explain: Guesses(matrix[[-1, -1]], np.ones(2, bool)))
+    assert set(complete(known, method, [Request("W199998"), Request("W199999")], senses=senses).set_aside) == {0}
+
+
+def test_a_short_form_of_the_corpus_is_not_read_as_its_lower_case_word(field):
+    assert "qhs" in [neighbor.word for neighbor in field.neighbors("quixy", top=50)]
+    imputer = field.kg2vec()
+    model = imputer._run.model(imputer._lexicon, imputer._known)
+    (rows,) = model.evidence([model.senses.of(Request("quixy"))]).rows[:, SPANS["corpus"]]
+    read = [model.known.table.words[row] for row in rows if row >= 0]
+    assert read and "qhs" not in read
+
+
+def test_a_phrase_does_not_take_the_tables_sense_of_its_short_form(field):
+    answer = field.kg2vec().impute(f"QHS {WORDS[2]}")
+    assert topics(answer) == {2} and "qhs" not in [item.word for item in answer.evidence]
+
+
+def test_the_row_of_a_corpuss_short_form_is_never_taught(tmp_path, tokenizer_folder):
+    lines = [f"The quixy hatch syth (qhs) is {word}. Its HES is {word}." for word in WORDS[:20]]
+    with Workspace(tmp_path / "workspace") as workspace:
+        workspace.ingest_corpus(write(tmp_path / "notes.txt", "\n".join(lines)), base=tokenizer_folder)
+        lexicon = Lexicon(
+            workspace._storage.read(lambda now: pull(now.graph, Selection())),
+            Sentences(pa.array(lines), pa.array(lines)),
+        )
+    known = Known(VectorTable(TABLE_WORDS, TABLE))
+    senses = Senses(lexicon, known)
+    taught = {TABLE_WORDS[row] for row in lessons(lexicon, known, senses, np.random.default_rng(0)).rows}
+    assert senses.of(Request("qhs")).long_form == "quixy hatch syth"
+    assert WORDS[1] in taught and not {"qhs", "hes"} & taught
 
 
 def test_a_preferred_source_wins_over_the_table(field):
@@ -267,3 +313,8 @@ def test_a_search_finds_what_a_plain_scan_finds(texts, phrases):
     for index in (TextIndex(texts), LazyIndex(texts).holding(asked)):
         found = index.find(asked, 99)
         assert list(zip(found.word.tolist(), index.numbers[found.text].tolist(), strict=True)) == expected
+
+
+@given(st.text("aB-_ \t\x1f'1", max_size=8))
+def test_ascii_text_folds_as_it_would_with_an_accent(text):
+    assert fold(f"e{text}") == fold(f"é{text}") and fold(f"ß{text}") == "ß".casefold() + fold(f"e{text}")[1:]

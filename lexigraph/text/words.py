@@ -32,6 +32,8 @@ def fold(word: str) -> str:
         word = _ACCENTS.sub("", unicodedata.normalize("NFKD", word))
     if word.isascii() and word.isalnum():  # Most words, and much faster.
         return word.lower()
+    if word.isascii():  # Most phrases, and also faster than the pattern.
+        return " ".join(word.lower().replace("-", " ").replace("_", " ").split()) or word
     folded = _JOINERS.sub(" ", word.casefold()).strip()
     return folded or word  # A word that is only hyphens stays as it is.
 

@@ -18,7 +18,7 @@ TRUSTED_SHARE = 0.01
 MOST_BLENDED = 0.5
 
 # A short form's row means something else when its cosine with the field's sense, both centred, is below this.
-# In medical abstracts FAP has 0.1, DMD 0.35 and DNA 0.5. It errs high, since a needless imputation is still related.
+# In medical abstracts A-T has 0.3, PCR 0.5 and DNA 0.6. It errs high, since a needless imputation is still related.
 LEAST_AGREEMENT = 0.4
 
 
@@ -101,8 +101,8 @@ def complete(
 
 
 def _agree(known: Known, own: np.ndarray, guessed: np.ndarray) -> bool:
-    centre = known.centre
-    return bool(paired_cosines((own - centre)[None], (guessed - centre)[None])[0] >= LEAST_AGREEMENT)
+    """Seen from the frequent words' centre any two rare words agree, so the whole table's mean is the origin."""
+    return bool(paired_cosines((own - known.mean)[None], (guessed - known.mean)[None])[0] >= LEAST_AGREEMENT)
 
 
 def _own_rows(known: Known, requests: Sequence[Request]) -> np.ndarray:

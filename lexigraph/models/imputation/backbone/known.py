@@ -9,7 +9,7 @@ from lexigraph.text.keys import is_symbol
 from lexigraph.text.words import fold
 from lexigraph.vectors.table import VectorTable
 
-_CENTRE_ROWS = 20_000
+_SAMPLED_ROWS = 20_000
 
 
 class Known:
@@ -46,9 +46,10 @@ class Known:
         return np.array([by_fold.get(fold(word), -1) for word in words], np.int64)
 
     @cached_property
-    def centre(self) -> np.ndarray:
-        """The mean of the frequent words, whose vectors are the ones that a text is made of."""
-        return self.table.matrix[np.flatnonzero(~self.not_offered)[:_CENTRE_ROWS]].mean(axis=0)
+    def mean(self) -> np.ndarray:
+        """The mean of rows from all over the table."""
+        rows = np.flatnonzero(~self.not_offered)
+        return self.table.matrix[rows[:: 1 + len(rows) // _SAMPLED_ROWS]].mean(axis=0)
 
     @cached_property
     def not_offered(self) -> np.ndarray:

@@ -85,7 +85,7 @@ class Senses:
         word = tidy(request.word)
         # Letters lead to the table's sense of a spelling, which is the one that a claim sets aside.
         is_claimed = self.claim(request) is not None and self._has_row(word)
-        letters = "" if is_claimed else word
+        letters = "" if is_claimed else self._spelled_out(word)
         if request.definition:
             return replace(Sense.as_spelled(request), letters=letters)
 
@@ -131,6 +131,13 @@ class Senses:
         if word in self._known.table.index.exact:  # A dictionary has some other meaning for nearly any capitals.
             sources = [source for source in sources if source not in lexicon.dictionaries]
         return Claim(f"it is a short form that `{sources[0]}` describes", certain=False) if sources else None
+
+    def _spelled_out(self, phrase: str) -> str:
+        """A phrase with the long forms of its short forms, since the table's `dm` says nothing about `DM patients`."""
+        words = phrase.split(" ")
+        if len(words) == 1:
+            return phrase
+        return " ".join(self._long_form.get(word, word) if is_short_form(word) else word for word in words)
 
     def _is_symbol_of_the_field(self, word: str) -> bool:
         """Whether the corpus often uses a short form that only dictionaries describe. To them, ATM is a machine."""

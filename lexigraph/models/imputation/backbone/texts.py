@@ -99,6 +99,10 @@ class TextIndex:
         key = self._number_of_key.get(token if is_symbol(token) else token.lower())
         return 0 if key is None else int(self.counts[key])
 
+    def symbols(self) -> list[str]:
+        """The symbols that the texts have more often than their lower case."""
+        return [key for key in self.keys if is_symbol(key) and self.count(key) > self.count(key.lower())]
+
     def _spans(self, phrase: tuple[int, ...], most: int) -> np.ndarray:
         """2 × mention: first tokens and ends. The rarest token's places are checked for the others."""
         rarest = min(range(len(phrase)), key=lambda at: self.counts[phrase[at]])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -41,9 +42,13 @@ def lessons(lexicon: Lexicon, known: Known, senses: Senses, rng: np.random.Gener
     undefined = rng.permutation(rows[~is_defined])[:MOST_UNDEFINED]
     mentioned = rng.permutation(mentioned_rows(lexicon, known))[:MOST_MENTIONED]
     own_rows = np.unique(np.concatenate([defined, undefined, mentioned]))
-    # A short form's row mostly means something else, and would teach that a term lies among abbreviations.
-    own_rows = own_rows[np.array([not is_short_form(table.words[row]) for row in own_rows.tolist()], bool)]
     own = [senses.of(Request(table.words[row])) for row in own_rows.tolist()]
+    # A short form's row mostly means something else, also where an uncased table has a corpus's `FAP` as `fap`.
+    # The network would learn that row by heart, and then give it to the long form.
+    symbols = {symbol.lower() for symbol in lexicon.corpus_index.symbols()}
+    is_word = [not (sense.long_form or is_short_form(sense.word) or sense.word in symbols) for sense in own]
+    own_rows = own_rows[np.array(is_word, bool)]
+    own = list(compress(own, is_word))
 
     by_use_rows = rng.permutation(defined)[: min(MOST_BY_USE, int(BY_USE_SHARE * len(defined)))]
     by_use = [Sense(word, mentions=(word,), in_definitions=True) for word in (table.words[row] for row in by_use_rows)]

@@ -23,7 +23,7 @@ def explain(
     items: dict[tuple[str, str], Evidence] = {}
     for slot in np.flatnonzero(slots.rows[at] >= 0).tolist():
         row = int(slots.rows[at, slot])
-        word = known.table.words[row] if row < stand_ins.first_row else stand_ins.names[row - stand_ins.first_row]
+        word = known.table.words[row] if row < stand_ins.first_row else stand_ins.name(row)
         group = SLOT_GROUPS[slot]
         label = _label(lexicon, group, slots.relations[at, slot])
         if earlier := items.get((word, label)):

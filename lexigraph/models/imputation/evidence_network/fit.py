@@ -94,7 +94,7 @@ def fit(
     slots = model.evidence(senses)
     usable = np.flatnonzero(is_enough(slots))
     rows = rows[usable]
-    slots = slots[usable]
+    slots.keep(usable)
     model.about.kinds = [kind for kind in KINDS if slots.has(kind).any()]
     if len(rows) < FEWEST_TO_TRAIN:
         return model, []

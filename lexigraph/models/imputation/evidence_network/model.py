@@ -37,6 +37,9 @@ ABOUT_FILE = "relational.json"
 FOUND_AT_ONCE = 8_192
 RUN_AT_ONCE = 64
 
+# Centring and scaling take several passes over the vectors, which is fastest on a block that the CPU's cache holds.
+ROWS_IN_CACHE = 256
+
 
 @dataclass
 class About:
@@ -111,10 +114,11 @@ class EvidenceModel:
 
     def evidence(self, senses: Sequence[Sense], stand_ins: StandIns | None = None) -> Slots:
         saw_corpus = "corpus" in self.about.kinds
-        parts = [Slots.empty(0, self.known.table.width)]
+        slots = Slots.empty(len(senses), self.known.table.width)
         for start in track(range(0, len(senses), FOUND_AT_ONCE), "Collecting evidence"):
-            parts.append(self.finder.find(senses[start : start + FOUND_AT_ONCE], stand_ins, self._removed, saw_corpus))
-        return Slots.join(parts)
+            part = slice(start, start + FOUND_AT_ONCE)
+            slots[part] = self.finder.find(senses[part], stand_ins, self._removed, saw_corpus)
+        return slots
 
     def encode(self, senses: Sequence[Sense]) -> np.ndarray:
         """The encoder reads the word and its definitions, so removing either of those removes it."""
@@ -175,9 +179,9 @@ class EvidenceModel:
         table = self.known.table
         count = len(senses)
         done = Estimates(np.zeros((count, table.width), np.float32), np.zeros(count, bool), np.zeros(count), [], [])
+        stand_ins = StandIns(len(table), table.width)
         for start in track(range(0, count, FOUND_AT_ONCE), "Imputing"):
             part = slice(start, start + FOUND_AT_ONCE)
-            stand_ins = StandIns(len(table), table.width)
             slots = self.evidence(senses[part], stand_ins if with_stand_ins and not self.lexicon.is_format_1 else None)
             self._impute_stand_ins(stand_ins, slots)
             with within_memory(self.device):
@@ -191,12 +195,13 @@ class EvidenceModel:
 
     def _impute_stand_ins(self, stand_ins: StandIns, slots: Slots) -> None:
         """A word that has only its letters is too unsure to be evidence, so its slots are emptied."""
-        if not stand_ins.names:
-            return
-        done = self.estimate([self.senses.of(Request(name)) for name in stand_ins.names], with_stand_ins=False)
-        stand_ins.directions = done.directions
-        is_spelled = np.array([is_spelled_word(kind) for kind in done.kinds])
-        slots.rows[np.isin(slots.rows, stand_ins.first_row + np.flatnonzero(is_spelled | ~done.found))] = -1
+        rows = stand_ins.waiting(slots.rows)
+        if len(rows):
+            senses = [self.senses.of(Request(stand_ins.name(row))) for row in rows.tolist()]
+            done = self.estimate(senses, with_stand_ins=False)
+            is_spelled = np.array([is_spelled_word(kind) for kind in done.kinds])
+            stand_ins.record(rows, done.directions, is_unsure=is_spelled | ~done.found)
+        slots.rows[np.isin(slots.rows, stand_ins.unsure_rows)] = -1
 
     @torch.no_grad()
     def _run(
@@ -208,7 +213,7 @@ class EvidenceModel:
         is_stand_in = used_rows >= stand_ins.first_row
         is_known = (used_rows >= 0) & ~is_stand_in
         directions[is_known] = self._directions_of(used_rows[is_known])
-        directions[is_stand_in] = stand_ins.directions[used_rows[is_stand_in] - stand_ins.first_row]
+        directions[is_stand_in] = stand_ins.directions(used_rows[is_stand_in])
         table = torch.as_tensor(directions, device=self.device)
         encoded = self.encode(senses)
 
@@ -226,4 +231,8 @@ class EvidenceModel:
         return answers, expected_cosines, weights
 
     def _directions_of(self, rows: np.ndarray) -> np.ndarray:
-        return self.space.directions(self.known.table.matrix[rows])
+        directions = np.empty((len(rows), self.known.table.width), np.float32)
+        for start in range(0, len(rows), ROWS_IN_CACHE):
+            block = slice(start, start + ROWS_IN_CACHE)
+            directions[block] = self.space.directions(self.known.table.matrix[rows[block]])
+        return directions

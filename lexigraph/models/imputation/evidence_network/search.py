@@ -99,7 +99,13 @@ class Lookups:
 
     @cached_property
     def is_uninformative(self) -> np.ndarray:
-        return np.array([word in STOP_WORDS or not word[:1].isalpha() for word in self.known.table.words])
+        """The rows that say nothing as a word's neighbours in a corpus."""
+        flags = np.array([word in STOP_WORDS or not word[:1].isalpha() for word in self.known.table.words])
+        if not self.lexicon.is_format_1:
+            # A corpus's edges are uncased, so its `AKU` would be read as the table's `aku`.
+            rows = self.known.rows([symbol.lower() for symbol in self.lexicon.corpus_index.symbols()])
+            flags[rows[rows >= 0]] = True
+        return flags
 
 
 @dataclass

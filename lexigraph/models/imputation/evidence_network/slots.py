@@ -46,12 +46,17 @@ class Slots:
             traits=np.zeros((words, len(TRAITS)), np.float32),
         )
 
-    @classmethod
-    def join(cls, parts: list["Slots"]) -> "Slots":
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
-
     def __getitem__(self, words: np.ndarray) -> "Slots":
         return Slots(*(getattr(self, field.name)[words] for field in fields(self)))
+
+    def __setitem__(self, words: slice, other: "Slots") -> None:
+        for field in fields(self):
+            getattr(self, field.name)[words] = getattr(other, field.name)
+
+    def keep(self, words: np.ndarray) -> None:
+        """Drop the other words. One array is copied at a time, since all of them take much of training's memory."""
+        for field in fields(self):
+            setattr(self, field.name, getattr(self, field.name)[words])
 
     @property
     def filled(self) -> np.ndarray:
