@@ -1,5 +1,6 @@
 """Imputation in a workspace: export, train, record, reload."""
 
+import gc
 import logging
 from dataclasses import asdict
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 from lexigraph.core.advice import Action, Message
 from lexigraph.core.disk import scratch_folder
 from lexigraph.core.errors import InputError
+from lexigraph.core.memory import release_memory
 from lexigraph.ingest.files import read_lines
 from lexigraph.models.device import find_device
 from lexigraph.models.imputation.backbone.lexicon import Lexicon
@@ -15,6 +17,7 @@ from lexigraph.models.imputation.imputer import Imputer
 from lexigraph.models.imputation.saved import SavedRun
 from lexigraph.models.imputation.settings import EDGE_TYPES, KG2VecSettings
 from lexigraph.models.imputation.train import train as train_model
+from lexigraph.models.report import Report
 from lexigraph.operations import runs
 from lexigraph.operations.imputation_text import corpus_sentences
 from lexigraph.store.export import cache
@@ -36,6 +39,20 @@ def train(storage: Storage, vectors: str | None, options: dict[str, Any]) -> str
     settings = KG2VecSettings(exclude=tuple(exclude), **options)
     find_device(settings.device)  # Refused before the export, which is slow.
 
+    with scratch_folder() as draft:
+        name, inputs, report = _train_into(draft, storage, vectors, settings)
+        # Recording a run exports the graph again, so the one that it learned from must be gone by then.
+        gc.collect()
+        release_memory()
+        recorded = asdict(settings) | {"vectors": name, "exclude": len(settings.exclude)}
+        return runs.record(storage, KIND, draft, recorded, inputs, report)
+
+
+def _train_into(
+    draft: Path, storage: Storage, vectors: str | None, settings: KG2VecSettings
+) -> tuple[str, runs.Inputs, Report]:
+    """The name of the vector table, the sources that were read, and the report."""
+
     def export(now: Snapshot) -> tuple[str, VectorTable, Lexicon, runs.Inputs]:
         name = runs.pick_source(now, "vectors", vectors).name
         graph = pull(now.graph, Selection(EDGE_TYPES))
@@ -45,15 +62,13 @@ def train(storage: Storage, vectors: str | None, options: dict[str, Any]) -> str
         return name, table, lexicon, runs.Inputs.of(now, graph.sources() | corpora | {name})
 
     name, table, lexicon, inputs = storage.read(export)
+    release_memory()
     graph = lexicon.graph
     if len(graph.edges["DEFINED_AS"]) and not len(graph.edges["OVERLAPS"]):
         log.warning(
             Message("The graph has no OVERLAPS edges. To train on them, first add them with ", Action("link"), ".")
         )
-    with scratch_folder() as draft:
-        report = train_model(lexicon, table, settings, draft)
-        recorded = asdict(settings) | {"vectors": name, "exclude": len(settings.exclude)}
-        return runs.record(storage, KIND, draft, recorded, inputs, report)
+    return name, inputs, train_model(lexicon, table, settings, draft)
 
 
 def load(storage: Storage, now: Snapshot, name: str) -> Imputer:
