@@ -31,6 +31,10 @@ def test_every_earlier_format_has_its_fixture():
     assert set(range(1, FORMAT_VERSION)) <= set(RELEASED_FORMATS)
 
 
+def as_json(value):
+    return json.loads(json.dumps(value))
+
+
 def rounded(value):
     return json.loads(json.dumps(value), parse_float=lambda text: pytest.approx(float(text), abs=1e-3))
 
@@ -58,7 +62,7 @@ def test_a_stored_workspace_and_its_dump_open_whole(version, ws, tmp_path):
     ws.restore(tmp_path / "stored/dump")
     with Workspace(tmp_path / "stored/workspace") as stored:
         for workspace in (stored, ws) if ws.status().engine == "embedded" else (ws,):
-            assert in_terms_of(version, answers(workspace)) == expected
+            assert in_terms_of(version, as_json(answers(workspace, version))) == expected
             workspace.link()
             assert "finds" not in workspace.status().stale
             assert len(workspace.mentions("trumpets")) == 8 and workspace.terms()
