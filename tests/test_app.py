@@ -130,6 +130,24 @@ def test_back_returns_to_the_last_word_and_links_keep_the_session(app, visit):
     expect(page.get_by_label("Query")).to_have_value("RETURN 'kept' AS query")
 
 
+def test_leaving_before_back_is_answered_keeps_the_word_in_the_history(app, visit):
+    page = visit(f"{app}/?word=violin")
+    title = page.get_by_role("heading", level=1)
+    page.get_by_role("link", name="fiddle", exact=True).first.click()
+    expect(title).to_have_text("fiddle")
+    leave_as_the_title_changes = """link => new MutationObserver((_, observer) => {
+        if (document.querySelector(".lx-title")?.textContent !== "violin") return;
+        observer.disconnect();
+        link.click();
+    }).observe(document.body, {subtree: true, childList: true, characterData: true})"""
+    settled(page).get_by_role("link", name="Cypher").first.evaluate(leave_as_the_title_changes)
+    page.go_back()
+    expect(page.get_by_label("Query")).to_be_visible()
+    settled(page).go_back()
+    assert page.url == f"{app}/?word=violin"
+    expect(title).to_have_text("violin")
+
+
 def test_labels_are_whole_and_apart_on_a_phone(app, visit):
     page = visit(f"{app}/?word=musical+instrument", width=390)
     assert len(drawn(page)) == 17

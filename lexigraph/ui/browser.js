@@ -2,6 +2,7 @@
 (() => {
   if (window.lexigraphIsReady) return;
   window.lexigraphIsReady = true;
+  const staysInTab = (click) => !(click.ctrlKey || click.metaKey || click.shiftKey);
 
   // To change the page, Streamlit adds two entries to the history: this page without its word, then the next one.
   // So each thing that the user does gets one entry, and a second one takes its place.
@@ -13,11 +14,19 @@
     hasEntry = true;
   };
   for (const name of ["click", "input", "keydown"]) addEventListener(name, () => (hasEntry = false), true);
+  // After Back, a late answer for the page that was left must not add an entry.
+  addEventListener("popstate", () => (hasEntry = true), true);
+
+  // Until Back is answered, Streamlit overwrites the current entry. So the next page gets its own before that can happen.
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[data-testid$=Link]");
+    if (link && staysInTab(event) && link.pathname !== location.pathname) history.pushState({}, "", location.href);
+  }, true);
 
   // A plain link would load the app afresh, and lose all that was typed. Streamlit follows the history instead.
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a.lx-link");
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (!link || !staysInTab(event)) return;
     event.preventDefault();
     history.pushState({}, "", link.href);
     dispatchEvent(new PopStateEvent("popstate"));
