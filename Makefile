@@ -28,5 +28,6 @@ $(VENV)/demo.installed: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/dev.installed: requirements-dev.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --no-deps --requirement requirements-dev.txt --editable .
+	$(BIN)/python -m pip install 'uv==0.13.*'
+	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --no-deps --requirement requirements-dev.txt --editable .
 	touch $@

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from lexigraph import LocalNeo4j, Workspace, build_demo
 from lexigraph.cli import main
+from lexigraph.process import collect_less_often
 from lexigraph.store.neo4j.connection import Connection
 from lexigraph.text.pieces import Pieces
 from tests import samples
@@ -23,6 +24,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+collect_less_often()
 # A test's Neo4j lives too briefly to gain from Java's optimising compiler, which takes two fifths of its CPU time.
 os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 

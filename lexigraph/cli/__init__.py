@@ -1,7 +1,5 @@
 """The `lexigraph` command."""
 
-import atexit
-import gc
 import logging
 import os
 import sys
@@ -13,6 +11,7 @@ from lexigraph.cli import evaluate, fetch, fill, graph, impute, ingest, neo4j, s
 from lexigraph.cli.options import WorkspaceOption
 from lexigraph.cli.progress import ProgressBars
 from lexigraph.cli.wording import worded
+from lexigraph.process import collect_less_often
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(serve.app)
@@ -50,10 +49,9 @@ def _restart_in_utf8() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if arguments is None:  # The process is ours. Collecting the modules' objects takes a third of a short command.
+    if arguments is None:  # The process is ours.
         _restart_in_utf8()
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        collect_less_often()
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own keeps what finished threads freed.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # type: ignore[union-attr]
     log = logging.getLogger("lexigraph")

@@ -13,6 +13,7 @@ from lexigraph.core.progress import report_losses, report_progress
 from lexigraph.jobs.control import clear_folder
 from lexigraph.jobs.record import Job, load, save
 from lexigraph.jobs.watcher import Watcher
+from lexigraph.process import collect_less_often
 from lexigraph.workspace import Workspace
 
 
@@ -67,6 +68,7 @@ def _ingest(workspace: Workspace, kind: str, folder: Path, files: list[str], **s
 
 
 if __name__ == "__main__":
+    collect_less_often()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     sys.stdin.read()
     _work(Path(sys.argv[1]))

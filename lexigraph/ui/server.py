@@ -7,6 +7,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from lexigraph.process import collect_less_often
+
 WRITES = "LEXIGRAPH_UI_WRITES"
 LARGEST_UPLOAD_MB = 2_000
 _SETTINGS = {
@@ -47,6 +49,8 @@ def configure(address: str, port: int | None, browser: bool, writes: bool | None
 
 
 if __name__ == "__main__":
+    collect_less_often()
+
     from streamlit import net_util
     from streamlit.web import cli
 

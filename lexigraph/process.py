@@ -1,0 +1,10 @@
+"""Settings for a process that is Lexigraph's own: a command, the app's server or a job. A library call makes none."""
+
+import atexit
+import gc
+
+
+def collect_less_often() -> None:
+    """Searching the imported modules' objects for cycles takes a third of a short command, or of loading torch."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
