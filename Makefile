@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# Without stored bytecode, each process that a test starts would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint lock
 
 demo: $(VENV)/demo.installed
@@ -29,5 +32,5 @@ $(VENV)/demo.installed: pyproject.toml | $(BIN)/python
 
 $(VENV)/dev.installed: requirements-dev.txt pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install 'uv==0.13.*'
-	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --no-deps --requirement requirements-dev.txt --editable .
+	$(BIN)/uv pip install --python $(BIN)/python --no-deps --requirement requirements-dev.txt --editable .
 	touch $@

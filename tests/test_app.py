@@ -45,10 +45,11 @@ def app(demo):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not shutil.which("chromium"):
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # The first takes a fifth less time.
+    if not chromium:
         pytest.skip("THE APP WAS NOT TESTED: chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
