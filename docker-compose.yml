@@ -44,6 +44,7 @@ services:
       - -c
       - lexigraph init --neo4j bolt://neo4j:7687 && exec lexigraph ui --address 0.0.0.0 --no-browser --allow-writes
     environment:
+      LEXIGRAPH_ALLOW_HOST: "${LEXIGRAPH_ALLOW_HOST:-}"
       NEO4J_USERNAME: neo4j
       NEO4J_PASSWORD: "${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to at least 8 characters, with no slash}"
     ports:

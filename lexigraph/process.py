@@ -3,6 +3,8 @@
 import atexit
 import gc
 
+NOT_ON_WINDOWS = "Lexigraph does not run on Windows. Use it under WSL 2, or with Docker."
+
 
 def collect_less_often() -> None:
     """Searching the imported modules' objects for cycles takes a third of a short command, or of loading torch."""

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from lexigraph.core import paths
 from lexigraph.core.advice import Action, Setting
 from lexigraph.core.errors import InputError, require_at_least, require_choice
+from lexigraph.core.paths import user_path
 from lexigraph.operations.any_model import Models
 from lexigraph.store import lookup, neighbors
 from lexigraph.store.engine import EdgeFilter
@@ -52,7 +54,7 @@ class Workspace:
     """
 
     def __init__(self, path: Location | None = None, *, wait: float = 600) -> None:
-        self.path = Path(path or os.environ.get("LEXIGRAPH_WORKSPACE") or "lexigraph-workspace").expanduser().absolute()
+        self.path = user_path(path or os.environ.get("LEXIGRAPH_WORKSPACE") or "lexigraph-workspace").absolute()
         self._storage = Storage(self.path, wait, after_write=_keep_export)
         self._models = Models(self._storage)
         self._annotator: Annotator | None = None
@@ -105,7 +107,7 @@ class Workspace:
 
     def ingest_triples(
         self,
-        source: Location,
+        source: Location | Sequence[Location],
         name: str | None = None,
         *,
         language: str = "en",
@@ -119,11 +121,13 @@ class Workspace:
         tail_name_column: str | None = None,
         weight_column: str | None = None,
         property_columns: str | Sequence[str] = (),
+        replace: bool = False,
     ) -> Source:
         """Add a knowledge graph: a table, KGX, OBO, RDF, ConceptNet, OpenKE, `wn18` or `wordnet`.
 
         A table's column is given by its name, or its number from 1. `relation` gives every row the same relation.
-        With `dry_run`, each ingest only reads, and its result's `details` have a `sample`.
+        With `dry_run`, each ingest only reads, and its result's `details` have a `sample`. Each replaces the source
+        that `name` names. Without one, it replaces a source from other paths only with `replace`.
         """
         from lexigraph.operations import reading, sources
 
@@ -138,8 +142,8 @@ class Workspace:
             properties=[property_columns] if isinstance(property_columns, str) else property_columns,
             header=header,
         )
-        incoming = reading.read_triples(source, name, language, columns)
-        return incoming.source if dry_run else sources.put(self._storage, incoming)
+        incoming = reading.read_triples([source] if isinstance(source, str | Path) else source, name, language, columns)
+        return sources.put(self._storage, incoming, replace or name is not None, dry_run)
 
     def ingest_corpus(
         self,
@@ -158,6 +162,7 @@ class Workspace:
         header: bool | None = None,
         layout: str | None = None,
         append: bool = False,
+        replace: bool = False,
     ) -> Source:
         """Add a corpus: files, folders, globs, `cola`, `sst2`, `brown` or `wordnet`. Edges count its train split only.
 
@@ -171,15 +176,13 @@ class Workspace:
         """
         from lexigraph.operations import appending, corpora
 
-        paths = [source] if isinstance(source, str | Path) else source
+        locations = [source] if isinstance(source, str | Path) else source
         options = corpora.CorpusOptions(
             dev, test, window, base, max_edges, text_column, scheduler, id_column, header, layout
         )
         if append:
-            return appending.append(self._storage, paths, name, options, dry_run)
-        if dry_run:
-            return corpora.preview(paths, name, options)
-        return corpora.ingest(self._storage, paths, name, options)
+            return appending.append(self._storage, locations, name, options, dry_run)
+        return corpora.ingest(self._storage, locations, name, options, replace or name is not None, dry_run)
 
     def ingest_definitions(
         self,
@@ -191,6 +194,7 @@ class Workspace:
         language: str = "en",
         dry_run: bool = False,
         header: bool | None = None,
+        replace: bool = False,
     ) -> Source:
         """Add a glossary, a Wikipedia or Wiktionary dump or extract, `wiktionary`, or the glosses of `wordnet`.
 
@@ -199,7 +203,7 @@ class Workspace:
         from lexigraph.operations import reading, sources
 
         incoming = reading.read_definitions(source, name, word_column, text_column, language, header)
-        return incoming.source if dry_run else sources.put(self._storage, incoming)
+        return sources.put(self._storage, incoming, replace or name is not None, dry_run)
 
     def define(self, word: str, text: str, *, replace: bool = False) -> Source:
         """Add one definition to the source `my-definitions`. `replace` drops those that the word has there."""
@@ -215,12 +219,13 @@ class Workspace:
         limit: int | None = None,
         language: str = "en",
         dry_run: bool = False,
+        replace: bool = False,
     ) -> Source:
         """Add a vector table: a GloVe or word2vec file, `glove`, `numberbatch`, or a model's input embeddings."""
         from lexigraph.operations import reading, sources
 
         incoming = reading.read_vectors(source, name, limit, language)
-        return incoming.source if dry_run else sources.put(self._storage, incoming)
+        return sources.put(self._storage, incoming, replace or name is not None, dry_run)
 
     def fetch(
         self, words: str | Sequence[str], *, contact: str | None = None, refresh: bool = False, add: bool = True
@@ -248,11 +253,18 @@ class Workspace:
 
         return update(self._storage, dry_run)
 
-    def remove(self, name: str) -> None:
-        """Remove a source, with the nodes that only it used, or a run."""
+    def remove(self, name: str, *, kind: str | None = None) -> None:
+        """Remove a source, with the nodes that only it used, or a run. `kind` says which, if both have the name."""
         from lexigraph.operations import sources
 
-        sources.remove(self._storage, name)
+        sources.remove(self._storage, name, kind)
+
+    def require_free(self, output: Location, inputs: Iterable[Location] = ()) -> None:
+        """Refuse an output path that is one of `inputs`, a source's file, or one of the workspace's own files."""
+        from lexigraph.operations.naming import source_files
+
+        protected = [(str(path), "this command's own input") for path in inputs]
+        paths.require_free(output, protected + (self._storage.read(source_files) if self._storage.exists else []))
 
     def status(self) -> Status:
         from lexigraph.operations.status import status
@@ -450,13 +462,13 @@ class Workspace:
         """Write the whole workspace to a new folder, in a form that either engine restores."""
         from lexigraph.store.dump import dump
 
-        dump(self._storage, Path(folder).expanduser())
+        dump(self._storage, user_path(folder))
 
     def restore(self, folder: Location) -> None:
         """Load a dump. The workspace must be new or empty."""
         from lexigraph.store.dump import restore
 
-        restore(self._storage, Path(folder).expanduser())
+        restore(self._storage, user_path(folder))
 
     def train(self, kind: str, /, **settings: Any) -> Any:
         """Train a model of one of the `MODEL_KINDS`, as in `train("mgbert", corpus="pubmed", seed=1)`."""

@@ -28,7 +28,6 @@ from unittest import mock
 
 from lexigraph import Workspace
 from lexigraph.store.catalog import Catalog
-from lexigraph.store.embedded.engine import EmbeddedEngine
 
 FORMAT_1 = Path(__file__).parents[1] / "tests/workspaces/format-1.tar.xz"
 PHASES = {"reading": 0.1, "staging": 0.45, "committing": 0.45}
@@ -52,11 +51,6 @@ def written(path: Path, text: str) -> Path:
     return path
 
 
-def remove_with_no_room(workspace: Workspace) -> None:
-    with mock.patch.object(EmbeddedEngine, "has_room", return_value=False):
-        workspace.remove("finds")
-
-
 def changes(folder: Path) -> dict[str, Change]:
     glossary = written(folder / "extra.tsv", "whelp\ta young dog\ncub\ta young bear\ndog\ta pet\n")
     ontology = written(folder / "zoo.obo", '[Term]\nid: sea_lion\nname: Otariid\ndef: "A seal." []\nis_a: animal\n')
@@ -69,7 +63,6 @@ def changes(folder: Path) -> dict[str, Change]:
         "append": lambda workspace: workspace.ingest_corpus(more, append=True),
         "link": Workspace.link,
         "remove": lambda workspace: workspace.remove("my-definitions"),
-        "remove with no room": remove_with_no_room,
     }
 
 

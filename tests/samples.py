@@ -90,8 +90,8 @@ def graph_of(workspace):
 def count_documents(documents, pieces, window=20, cap=None):
     """Every document is counted: the one dev sentence keeps any from being held out."""
     with scratch_folder() as folder:
-        labelled = [("train", Document(sentences, "")) for sentences in documents]
-        text = spool([*labelled, ("dev", Document(["unread"], ""))], folder)
+        labelled = [("train", Document.of(sentences, "")) for sentences in documents]
+        text = spool([*labelled, ("dev", Document.of(["unread"], ""))], folder)
         return count_corpus(text, pieces, "test", window, cap, Scheduler(), folder)
 
 

@@ -1,6 +1,7 @@
 """The app, in a real browser."""
 
 import csv
+import http.client
 import re
 import shutil
 import subprocess
@@ -321,6 +322,21 @@ def test_markup_stays_text_and_a_read_only_app_offers_no_writes(ws, visit, tmp_p
 )
 def test_only_loopback_may_write_unless_told(address, asked, writes):
     assert configure(address, None, False, asked)[1] == writes
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "0.0.0.0"])
+def test_only_local_names_and_given_ones_reach_the_app(embedded, address):
+    with serving(embedded.init().path, "--allow-host", "terms.example.org", address=address) as url:
+        port = int(url.rpartition(":")[2])
+
+        def status(host):
+            upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+            upgrade |= {"Sec-WebSocket-Key": "MDEyMzQ1Njc4OWFiY2RlZg==", "Host": host, "Origin": f"http://{host}"}
+            connection = http.client.HTTPConnection("127.0.0.1", port)
+            connection.request("GET", "/_stcore/stream", headers=upgrade)
+            return connection.getresponse().status
+
+        assert [status(host) for host in ("localhost", "terms.example.org", "rebound.example.org")] == [101, 101, 403]
 
 
 def test_another_address_than_loopback_is_read_only(embedded, populate, visit):

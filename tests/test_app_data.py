@@ -136,7 +136,18 @@ def test_counts_are_in_everyday_words():
 
 
 def test_every_setting_that_a_page_can_meet_has_a_field():
-    only_in_a_terminal = {"workspace", "neo4j", "database", "port", "format", "min_overlap", "max_edges", "words"}
+    only_in_a_terminal = {
+        "replace",
+        "kind",
+        "workspace",
+        "neo4j",
+        "database",
+        "port",
+        "format",
+        "min_overlap",
+        "max_edges",
+        "words",
+    }
     worded_by_the_cypher_page = {"write", "parameters"}
     without = set(literal_names("Setting")) - wording.LABELS.keys()
     assert without <= only_in_a_terminal | worded_by_the_cypher_page
@@ -155,3 +166,24 @@ def test_no_page_names_a_flag_or_a_command():
     for path in Path(wording.__file__).parent.glob("*.py"):
         if path.name not in ("server.py", "wording.py"):
             assert not re.search(r"[ `]--[a-z]|`lexigraph ", path.read_text(encoding="utf-8")), path.name
+
+
+def test_every_uploaded_table_is_read_and_a_file_that_comes_during_the_ingest_stays(app_on, embedded, tmp_path):
+    tables = [write(tmp_path / "train.tsv", TRIPLES), write(tmp_path / "trees.tsv", "oak\tis_a\ttree\n")]
+    app = app_on(embedded).open("data").upload("Ontology", *tables).press("Ingest as train")
+    app.test.file_uploader[0].upload("fish.tsv", b"trout\tis_a\tfish\n")
+    app.run().wait_for(Ingesting(embedded))
+    assert embedded.concepts("puppy") and embedded.concepts("oak")
+    app.press("Ingest as fish").wait_for(Ingesting(embedded))
+    assert embedded.concepts("trout") and not app.test.file_uploader[0].value
+
+
+def test_a_tick_to_replace_definitions_holds_for_one_term_once(app_on, embedded, populate):
+    populate(embedded).define("gnu", "an antelope")
+    app = app_on(embedded).open("terms").enter("Term", "yak").enter("Definition", "an ox")
+    app.enter("In place of my earlier ones", True).press("Define")
+    assert not app.field("In place of my earlier ones").value
+    app.enter("In place of my earlier ones", True).enter("Term", "gnu").enter("Definition", "a wildebeest").press(
+        "Define"
+    )
+    assert [found.text for found in embedded.definitions("gnu")] == ["an antelope", "a wildebeest"]

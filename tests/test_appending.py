@@ -40,7 +40,7 @@ def test_a_documents_split_does_not_depend_on_what_follows(tmp_path, documents, 
     def folder():
         return Path(tempfile.mkdtemp(dir=tmp_path))
 
-    labelled = [("train", Document(sentences, "")) for sentences in documents]
+    labelled = [("train", Document.of(sentences, "")) for sentences in documents]
     cut = cut % (len(documents) - 1) + 1
     first = spool(labelled[:cut], folder())
     rest = with_dev(write_documents(labelled[cut:], folder()), earlier=first)

@@ -44,6 +44,8 @@ def shrunk(base, folder):
 def untrained(folder):
     """Enough of a saved model to answer with its base."""
     write(folder / "mgbert.json", json.dumps({"base": str(folder)}))
+    write(folder / "prior.safetensors", "")
+    (folder / "graph").mkdir(exist_ok=True)
     return MaskFiller(folder)
 
 
@@ -116,6 +118,7 @@ def test_the_hub_is_never_asked_to_convert_a_model(monkeypatch):
     loader = transformers.modeling_utils
     find = loader.cached_file
     conversions = []
+    monkeypatch.setattr("lexigraph.text.hub._cached_folder", lambda name: None)
     monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
     monkeypatch.setattr(loader, "auto_conversion", lambda name, **_: conversions.append(name))
     monkeypatch.setattr(

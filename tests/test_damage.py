@@ -134,8 +134,8 @@ def test_each_repair_that_check_names_works(whole, tmp_path):
             for path in whole.glob(pattern):
                 os.truncate(path, 10)
         workspace.link()
-        workspace.ingest_triples(write(tmp_path / "seals.tsv", "seal\tis_a\tanimal\n"))
-        workspace.ingest_triples(write(tmp_path / "zoo.tsv", "x\ty\tz\n"))
+        workspace.ingest_triples(write(tmp_path / "seals.tsv", "seal\tis_a\tanimal\n"), "seals")
+        workspace.ingest_triples(write(tmp_path / "zoo.tsv", "x\ty\tz\n"), "zoo")
         workspace.remove("kg2vec-1")
         assert workspace.repair()
         assert workspace.check().damaged == [] and workspace.mentions("trumpets") == before

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from lexigraph import InputError, KG2VecSettings, MGBertSettings, ModelError
 from lexigraph.ingest.knowledge import Knowledge
+from lexigraph.models import device as device_module
 from lexigraph.models.device import choose_int8_engine, find_device, within_memory
 from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.imputer import Imputer
@@ -105,3 +106,17 @@ def test_int8_takes_the_engine_of_the_platform(monkeypatch):
     monkeypatch.setattr("platform.machine", lambda: "arm64")
     choose_int8_engine()
     assert torch.backends.quantized.engine == "qnnpack"
+
+
+@pytest.mark.parametrize("fault", ["no kernel image is available for execution", "The NVIDIA driver is too old"])
+def test_a_gpu_that_torch_lists_but_cannot_use(monkeypatch, caplog, fault):
+    def failing(*_, **__):
+        raise RuntimeError(f"CUDA error: {fault}\nMore advice.")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch, "ones", failing)
+    monkeypatch.setattr(device_module, "_why_unusable", device_module._why_unusable.__wrapped__)
+    assert device_module.find_device("auto").type == "cpu" and fault in caplog.text
+    with pytest.raises(InputError, match=f"{fault}.*device='cpu'"):
+        device_module.find_device("cuda")

@@ -157,7 +157,7 @@ def test_medline_gives_titles_and_abstracts(tmp_path, name):
 
 def test_markdown_gives_its_heading_prose_and_cells():
     prose = ["Close the inlet valve before you open the housing.", "See the safety sheet for details."]
-    expected = ["Servicing the pump", *prose, "Part", "Interval", "Seal", "Yearly"]
+    expected = ["Servicing the pump", *prose, "Part | Interval", "Seal | Yearly"]
     assert documents(REPORTED / "handbook") == [("pumps.md", "Servicing the pump", expected)]
 
 

@@ -12,7 +12,6 @@ import pytest
 from lexigraph import StoreError, Workspace
 from lexigraph.core.disk import scratch_folder
 from lexigraph.store import reserve
-from lexigraph.store.embedded import elsewhere
 from tests.samples import KILLER, TRIPLES, graph_of, write
 
 
@@ -64,22 +63,31 @@ def no_room(zoo, monkeypatch):
     return full
 
 
-def test_a_removal_with_no_room_builds_its_graph_elsewhere(zoo, no_room, temporary, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(elsewhere, "bring_home", lambda path: None)
-        zoo.remove("zoo")
-    [graph] = zoo.path.glob("graph/*.lbug")
-    assert graph.resolve().is_relative_to(temporary) and graph_of(zoo)["Word"] == [{"text": "yak"}]
-    zoo.remove("my-definitions")
-    [graph] = zoo.path.glob("graph/*.lbug")
-    assert not graph.is_symlink() and not list(temporary.iterdir()) and zoo.check().ok
+def test_a_write_with_no_room_is_refused_and_says_how_much_it_needs(zoo, no_room, temporary):
+    before = graph_of(zoo)
+    for write_ in (lambda: zoo.remove("zoo"), lambda: zoo.define("gnu", "an antelope")):
+        with pytest.raises(StoreError, match=r"needs \d+ MB more free space"):
+            write_()
+    assert graph_of(zoo) == before and not list(temporary.iterdir()) and zoo.check().ok
 
 
-def test_a_removal_with_no_room_anywhere_says_what_to_do(zoo, no_room, temporary):
-    no_room.append(temporary)
-    with pytest.raises(StoreError, match="set TMPDIR to a folder on another disk"):
-        zoo.remove("zoo")
-    assert zoo.neighbors("puppy")
+def test_a_graph_that_was_left_in_the_temporary_folder_comes_back_to_each_copy(zoo, temporary, tmp_path):
+    before = graph_of(zoo)
+    zoo.close()
+    [graph] = zoo.path.glob("graph/*.lbug")
+    far = temporary / f"lexigraph-graph-{graph.stem}-x" / graph.name
+    far.parent.mkdir()
+    graph.symlink_to(shutil.move(graph, far))
+    assert under_limit("RLIMIT_FSIZE", 0, "print(ws.check().ok, ws.neighbors('puppy')[0].word)", zoo) == [
+        "False",
+        "dog",
+    ]
+    with Workspace(shutil.copytree(zoo.path, tmp_path / "copy", symlinks=True)) as copy:
+        copy.define("gnu", "an antelope")
+    assert zoo.check().ok
+    zoo.close()
+    shutil.rmtree(far.parent)
+    assert graph_of(zoo) == before
 
 
 def test_the_next_command_deletes_what_a_killed_one_left(zoo, temporary, tmp_path):

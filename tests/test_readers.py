@@ -127,7 +127,8 @@ def test_a_dry_run_reports_what_an_ingest_does_and_stores_nothing(cli, tmp_path)
     assert preview["details"].pop("sample") == [{"word": "dog", "definition": "a pet"}]
     skipped = {"title row": 1, "repeated definition": 1, "without a definition": 1}
     columns = {"word": "term", "definition": "definition"}
-    assert preview["details"] == {"format": "CSV", "read": 4, "kept": 1, "skipped": skipped, "columns": columns}
+    read = {"format": "CSV", "read": 4, "kept": 1, "skipped": skipped, "columns": columns}
+    assert preview["details"] == read | {"paths": [str(path)]}
     done = cli("ingest", "definitions", path, "--json").json
     assert (done["counts"], done["details"]) == (preview["counts"], preview["details"])
 
@@ -152,7 +153,7 @@ def test_a_folder_is_its_splits_or_a_document_a_file(tmp_path):
 @given(st.lists(st.lists(st.integers(0, 60).map(str), min_size=1, max_size=1), min_size=1, max_size=80), st.booleans())
 def test_dev_shares_no_sentence_with_train_and_nothing_is_lost(tmp_path, documents, one_document):
     everything = [sentence for document in documents for sentence in document]
-    labelled = [("train", Document(sentences, "")) for sentences in ([everything] if one_document else documents)]
+    labelled = [("train", Document.of(sentences, "")) for sentences in ([everything] if one_document else documents)]
     rows = spool(labelled, Path(tempfile.mkdtemp(dir=tmp_path))).sentences.to_pylist()
     train, dev = ({row["text"] for row in rows if row["split"] == split} for split in ("train", "dev"))
     assert train and not train & dev and train | dev == set(everything)

@@ -173,7 +173,7 @@ def test_writers_keep_the_models_export_and_readers_leave_it_alone(tmp_path):
         stored.kg2vec().impute(defined)
         assert not (stored.path / "cache").exists()
         stored.ingest_triples(write(tmp_path / "seals.obo", "[Term]\nid: sea_lion\nname: Otariid\n"))
-        stored.ingest_definitions(write_glossary(tmp_path / "terms.jsonl", {"whelp": "a young dog"}))
+        stored.ingest_definitions(write_glossary(tmp_path / "terms.jsonl", {"whelp": "a young dog"}), "terms")
         types = ["NAMES", "RELATED", "DEFINED_AS", "OVERLAPS"]
         cached, pulled = stored._storage.read(
             lambda now: (cache.load(now.path, now.state.generation, types), pull(now.graph, Selection(types)))

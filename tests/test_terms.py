@@ -233,7 +233,7 @@ def test_the_terms_do_not_depend_on_the_shards(tmp_path, monkeypatch, most_edges
     monkeypatch.setattr("lexigraph.ingest.terms.mentions.MOST_UNCAPPED_PAIRS", most_edges)
     monkeypatch.setattr("lexigraph.ingest.terms.mentions.DOCUMENTS_A_TERM", 3)
     rng = random.Random(0)
-    documents = [("train", Document(rng.choices(list(ABSTRACTS.values()), k=3), str(n))) for n in range(40)]
+    documents = [("train", Document.of(rng.choices(list(ABSTRACTS.values()), k=3), str(n))) for n in range(40)]
     found = []
     for characters in (300, 1_000_000):
         monkeypatch.setattr("lexigraph.ingest.splits.CHARACTERS_A_BATCH", characters)

@@ -34,7 +34,7 @@ def test_mistakes_with_define(cli, embedded, tmp_path):
     assert "1,001 characters" in cli("define", "y" * 1_001, "an ox").err
     assert not embedded.path.exists()
     embedded.ingest_definitions(write_glossary(tmp_path / "my-definitions.jsonl"))
-    with pytest.raises(InputError, match="another source has"):
+    with pytest.raises(InputError, match="need the name"):
         embedded.define("yak", "an ox")
 
 

@@ -19,6 +19,7 @@ from lexigraph.models.masked_words.facts import questions
 from lexigraph.models.masked_words.facts.phrasebook import Relation, phrasebook
 from lexigraph.models.masked_words.files import INDEX_FILE, RANKER_FILE, STRINGS_FILE
 from lexigraph.models.masked_words.lexicon.arrays import Pairs, Rows
+from lexigraph.models.masked_words.lexicon.forms import same_answer
 from lexigraph.models.masked_words.lexicon.sources import Sources
 from lexigraph.models.masked_words.ranker.examples import LEAST_SHARES, Example, balanced
 from lexigraph.models.masked_words.ranker.spans import Kind
@@ -272,7 +273,7 @@ def test_a_run_without_a_ranker_still_answers_facts(model, tmp_path):
 
 
 def test_without_the_sentence_encoder_a_model_warns_and_answers_from_text(model, monkeypatch, caplog):
-    def offline():
+    def offline(encoder):
         raise ModelError("Cannot load the model.")
 
     monkeypatch.setattr(questions, "shared_meanings", offline)
@@ -360,3 +361,42 @@ def test_scarce_ordinary_words_are_weighed_up_at_the_cost_of_terms(kinds):
         if 0 < kinds.count(kind) < least * in_text:
             assert weights[kind] == pytest.approx(least * in_text)
     assert all(weights[kind] <= kinds.count(kind) + 1e-4 for kind in (Kind.TERM, Kind.FIELD_NAME))
+
+
+@pytest.mark.parametrize(
+    "pair", [("CD4+", "CD4-"), ("C++", "C#"), ("1.5", "15"), ("1-5", "15"), ("-5", "5"), (".NET", "NET")]
+)
+def test_answers_that_differ_in_a_symbol_are_two(model, pair):
+    assert same_answer(pair[0]) != same_answer(pair[1])
+    found = model.fill("The cells were [MASK].", candidates=pair).predictions
+    assert {one.word for one in found} == set(pair) and found[0].probability != found[1].probability
+
+
+@pytest.mark.parametrize(
+    "pair", [("A-T", "at"), ("Duchenne's", "Duchennes"), ("1,500", "1500"), ("BRCA-1", "brca1"), ("non - X", "non-X")]
+)
+def test_answers_that_differ_in_their_joints_are_one(pair):
+    assert same_answer(pair[0]) == same_answer(pair[1])
+
+
+@pytest.mark.parametrize("spellings", [["Liver", "liver", "LIVER"], ["LIVER"]])
+def test_a_candidate_keeps_its_evidence_in_any_case(model, spellings):
+    text = "The [MASK] was enlarged in 12 patients with Zorbin syndrome."
+    plain = model.fill(text, candidates=["liver", "banana"]).predictions[0]
+    first, _ = model.fill(text, candidates=[*spellings, "banana"]).predictions
+    assert plain.evidence and (first.word, first.evidence) == (spellings[0], plain.evidence)
+
+
+def test_a_saved_model_that_lacks_a_file_is_refused(model, tmp_path):
+    model.save(tmp_path / "saved")
+    (tmp_path / "saved" / RANKER_FILE).unlink()
+    with pytest.raises(ModelError, match=RANKER_FILE):
+        MaskFiller(tmp_path / "saved")
+
+
+def test_words_that_were_added_earlier_stay(model):
+    vector = np.full(128, 0.02, np.float32)
+    twice = model.with_words({"zorbix": vector}).with_words({"quellix": -vector})
+    assert twice.pieces.names[-2:] == ["zorbix", "quellix"]
+    both = model.with_words({"zorbix": vector, "quellix": -vector})
+    assert twice.fill("A zorbix [MASK].") == both.fill("A zorbix [MASK].")

@@ -7,11 +7,25 @@ import sys
 import typer
 
 import lexigraph
-from lexigraph.cli import evaluate, fetch, fill, graph, impute, ingest, neo4j, serve, terms, train, transfer, upkeep
+from lexigraph.cli import (
+    evaluate,
+    fetch,
+    fill,
+    graph,
+    impute,
+    ingest,
+    neo4j,
+    output,
+    serve,
+    terms,
+    train,
+    transfer,
+    upkeep,
+)
 from lexigraph.cli.options import WorkspaceOption
 from lexigraph.cli.progress import ProgressBars
 from lexigraph.cli.wording import worded
-from lexigraph.process import collect_less_often
+from lexigraph.process import NOT_ON_WINDOWS, collect_less_often
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(serve.app)
@@ -38,7 +52,7 @@ def root(workspace: WorkspaceOption = None) -> None:
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         text = worded(record.msg) if isinstance(record.msg, lexigraph.Message) else record.getMessage()
-        typer.echo(text, err=True)
+        output.warn(text)
 
 
 def _restart_in_utf8() -> None:
@@ -49,6 +63,8 @@ def _restart_in_utf8() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if sys.platform == "win32":
+        sys.exit(f"Error: {NOT_ON_WINDOWS}")
     if arguments is None:  # The process is ours.
         _restart_in_utf8()
         collect_less_often()
@@ -61,7 +77,7 @@ def main(arguments: list[str] | None = None) -> None:
         with lexigraph.report_progress(ProgressBars()):
             app(arguments, prog_name="lexigraph")
     except lexigraph.LexigraphError as error:
-        typer.echo(f"Error: {worded(error.message)}", err=True)
+        output.warn(f"Error: {worded(error.message)}")
         sys.exit(1)
     finally:
         log.removeHandler(handler)

@@ -48,10 +48,15 @@ def link(
 
 
 @app.command()
-def remove(name: str, workspace: WorkspaceOption = None, as_json: Json = False) -> None:
+def remove(
+    name: str,
+    kind: Annotated[str | None, Option(help="source or run, if both have the name.")] = None,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
     """Remove a source or a run."""
     with lexigraph.Workspace(workspace) as ws:
-        ws.remove(name)
+        ws.remove(name, kind=kind)
     output.result({"removed": name}, f"Removed {name}.", as_json)
 
 

@@ -59,6 +59,8 @@ def impute(
     if not out and (whole_table or binary is not None):
         raise lexigraph.InputError("`--whole-table`, `--binary` and `--text` need a file to write. Add `--out FILE`.")
     with lexigraph.Workspace(workspace) as ws:
+        if out:
+            ws.require_free(out, inputs=[path for path in (words, missing) if path])
         model = _preferring(ws.kg2vec(run, vectors, device=device), prefer)
         lacking = ws.missing_words(missing, min_count=min_count, model=model) if missing else []
         if fetch and (unknown := model.lacks([*asked, *(found.word for found in lacking)])):

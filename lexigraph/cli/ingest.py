@@ -15,9 +15,10 @@ _LAYOUTS = {
     "prose": "Read {files} whole, as prose. If each line is a document, add `--layout lines`.",
 }
 
-app = Typer(help="Add a source. Ingesting a name again replaces that source.")
+app = Typer(help="Add a source. Ingesting the same path again replaces it.")
 
 Name = Annotated[str | None, Option(help="The source's name. Default: from its path.")]
+Replace = Annotated[bool, Option("--replace", help="Replace a source of this name that came from another path.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Only show how the files are read.")]
 Language = Annotated[str, Option(help="The language to keep, from a source that has several.")]
 TextColumn = Annotated[str | None, Option(help="The column or JSON field that has the text.")]
@@ -42,9 +43,11 @@ def triples(
     property_columns: Annotated[
         list[str] | None, Option("--property-column", help="Another column to keep on each edge. May be repeated.")
     ] = None,
+    replace: Replace = False,
 ) -> None:
     """Add a knowledge graph."""
-    columns = given(
+    options = given(
+        replace=replace,
         head_column=head_column,
         tail_column=tail_column,
         relation_column=relation_column,
@@ -55,7 +58,7 @@ def triples(
         property_columns=property_columns,
     )
     with lexigraph.Workspace(workspace) as ws:
-        show(ws.ingest_triples(path, name, language=language, dry_run=dry_run, header=header, **columns), as_json)
+        show(ws.ingest_triples(path, name, language=language, dry_run=dry_run, header=header, **options), as_json)
 
 
 @app.command()
@@ -78,10 +81,11 @@ def corpus(
         str | None, Option(help="A text file is `lines`, a document each, or `prose`. Default: judged.")
     ] = None,
     append: Annotated[bool, Option("--append", help="Add the new documents to the source, and keep its own.")] = False,
+    replace: Replace = False,
 ) -> None:
     """Add a corpus: its documents, terms and abbreviations, and the statistics of its word pieces."""
     options = given(dev=dev, test=test, window=window, base=base, max_edges=max_edges, text_column=text_column)
-    options |= given(header=header, layout=layout, append=append)
+    options |= given(header=header, layout=layout, append=append, replace=replace)
     with lexigraph.Workspace(workspace) as ws:
         show(
             ws.ingest_corpus(paths, name, scheduler=scheduler, dry_run=dry_run, id_column=id_column, **options), as_json
@@ -99,11 +103,12 @@ def definitions(
     workspace: WorkspaceOption = None,
     as_json: Json = False,
     header: Header = None,
+    replace: Replace = False,
 ) -> None:
     """Add a dictionary or glossary."""
     options = given(word_column=word_column, text_column=text_column, language=language, dry_run=dry_run)
     with lexigraph.Workspace(workspace) as ws:
-        show(ws.ingest_definitions(path, name, header=header, **options), as_json)
+        show(ws.ingest_definitions(path, name, header=header, replace=replace, **options), as_json)
 
 
 @app.command()
@@ -115,10 +120,11 @@ def vectors(
     dry_run: DryRun = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
+    replace: Replace = False,
 ) -> None:
     """Add a table of word vectors."""
     with lexigraph.Workspace(workspace) as ws:
-        show(ws.ingest_vectors(path, name, limit=limit, language=language, dry_run=dry_run), as_json)
+        show(ws.ingest_vectors(path, name, limit=limit, language=language, dry_run=dry_run, replace=replace), as_json)
 
 
 def show(source: "lexigraph.Source", as_json: bool) -> None:

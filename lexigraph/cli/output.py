@@ -53,7 +53,8 @@ def say(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    typer.echo(_escaped(text), err=True)
+    """A database's message may have several lines."""
+    typer.echo("\n".join(map(_escaped, text.split("\n"))), err=True)
 
 
 def print_table(rows: Iterable[Mapping[str, Any]]) -> None:

@@ -50,12 +50,22 @@ def serve(
         Option("--allow-writes/--read-only", help="Whether visitors may ingest and train. Default: on loopback only."),
     ] = None,
     workspace: WorkspaceOption = None,
+    allow_host: Annotated[
+        list[str] | None,
+        Option(envvar="LEXIGRAPH_ALLOW_HOST", help="Another name that visitors reach it by. May be repeated."),
+    ] = None,
 ) -> None:
     """Open the app."""
     lexigraph.import_extra("streamlit.logger", "ui").set_log_level("error")  # A component warns outside a session.
     lexigraph.import_extra("streamlit_cytoscape", "ui")
     desktop = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    options = {"address": address, "port": port, "browser": bool(browser and desktop), "writes": writes}
+    options: dict[str, object] = {
+        "address": address,
+        "port": port,
+        "browser": bool(browser and desktop),
+        "writes": writes,
+    }
+    options["hosts"] = allow_host or []
     os.environ["LEXIGRAPH_WORKSPACE"] = str(lexigraph.Workspace(workspace).path)
     sys.stdout.flush()
     os.execv(sys.executable, [sys.executable, "-P", "-m", "lexigraph.ui.server", json.dumps(options)])

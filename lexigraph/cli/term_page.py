@@ -29,11 +29,14 @@ def print_page(page: lexigraph.TermPage) -> None:
     longer = [f"{concept.name} ({concept.id})" for concept in page.longer_concepts]
     _section("It names no concept, but begins a name of", _line("", longer))
     _section("Related terms", _line("", [neighbor.word for neighbor in page.related], None))
-    _section("In the documents", map(cited, page.mentions))
+    _section("In the documents", cited(page.mentions))
 
 
-def cited(mention: lexigraph.Mention) -> str:
-    return f"[{mention.document}] {mention.sentence}"
+def cited(mentions: Sequence[lexigraph.Mention]) -> list[str]:
+    """Sentences from several corpora also name their corpus, since two may have a document of one name."""
+    if len({mention.source for mention in mentions}) > 1:
+        return [f"[{mention.source}: {mention.document}] {mention.sentence}" for mention in mentions]
+    return [f"[{mention.document}] {mention.sentence}" for mention in mentions]
 
 
 def _other_names(page: lexigraph.TermPage) -> list[str]:

@@ -31,6 +31,8 @@ def terms(
     if top is None and not as_json and not out:
         top = _ROWS_ON_SCREEN
     with lexigraph.Workspace(workspace) as ws:
+        if out:
+            ws.require_free(out)
         found = ws.terms(corpus, top, undefined=undefined)
     _report(found, lexigraph.Term, "terms", out, as_json)
 
@@ -41,6 +43,8 @@ def abbreviations(
 ) -> None:
     """List the short forms that a corpus defines, with their long forms."""
     with lexigraph.Workspace(workspace) as ws:
+        if out:
+            ws.require_free(out)
         found = ws.abbreviations(corpus)
     _report(found, lexigraph.Abbreviation, "abbreviations", out, as_json)
 
@@ -72,12 +76,14 @@ def mentions(
 ) -> None:
     """Find the sentences that mention some terms, with their documents."""
     with lexigraph.Workspace(workspace) as ws:
+        if out:
+            ws.require_free(out)
         found = ws.mentions(terms, top, corpus=corpus)
     if as_json or out or not found:
         _report(found, lexigraph.Mention, "sentences", out, as_json)
     else:
-        for mention in found:
-            output.say(term_page.cited(mention))
+        for line in term_page.cited(found):
+            output.say(line)
 
 
 @app.command()

@@ -32,6 +32,7 @@ def export(
 ) -> None:
     """Write the graph, or a part of it, for another tool."""
     with lexigraph.Workspace(workspace) as ws:
+        ws.require_free(out)
         graph = ws.subgraph(
             around,
             hops,

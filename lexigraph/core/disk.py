@@ -1,6 +1,5 @@
 """Writing files so that a failure leaves the old ones whole."""
 
-import fcntl
 import os
 import secrets
 import shutil
@@ -64,6 +63,8 @@ def sweep_scratch() -> None:
 @contextmanager
 def _temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
     """A folder that is locked while it is in use. The lock ends with its process, and then anyone may delete it."""
+    import fcntl  # Windows lacks it, and must get as far as being told that it is not supported.
+
     _sweep(parent, prefix)
     while True:
         folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
@@ -82,6 +83,8 @@ def _temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
 
 
 def _sweep(parent: Path, prefix: str) -> None:
+    import fcntl
+
     for folder in parent.glob(f"{prefix}*"):
         with suppress(OSError):
             descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)

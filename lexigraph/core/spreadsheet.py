@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lexigraph.core.disk import replacing
+from lexigraph.core.paths import writing_output
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 
@@ -25,7 +25,7 @@ def as_csv(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> by
 
 
 def write_csv(path: str | Path, rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> None:
-    with replacing(Path(path).expanduser()) as draft:
+    with writing_output(path) as draft:
         draft.write_bytes(as_csv(rows, columns))
 
 

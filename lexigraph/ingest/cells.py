@@ -3,6 +3,8 @@
 import html
 import re
 
+from lexigraph.ingest.raised import LEVEL, TAGS, as_plain_text
+
 _INLINE = {"a", "abbr", "b", "big", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark", "q", "s"}
 _INLINE |= {"samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"}
 _BLOCKS = {"article", "blockquote", "body", "br", "caption", "center", "dd", "div", "dl", "dt", "figcaption", "figure"}
@@ -56,9 +58,12 @@ def _text_between_tags(cell: str, closed: set[str]) -> str:
             continue
         if unseen is None:
             parts.append(cell[at : tag.start()])
-            parts.append("" if name in _INLINE else " ")
+            if name in TAGS:
+                parts.append(LEVEL if tag["end"] else TAGS[name])
+            else:
+                parts.append("" if name in _INLINE else " ")
             unseen = name if name in _UNSEEN and not tag["end"] else None
         elif name == unseen:
             unseen = None
         at = tag.end()
-    return "".join(parts) + cell[at:]
+    return as_plain_text("".join(parts) + cell[at:])

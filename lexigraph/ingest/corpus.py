@@ -1,6 +1,7 @@
 """Reading corpora as a stream of documents, each a list of sentences."""
 
 import logging
+import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -87,34 +88,32 @@ class _Reader:
     def documents(self, paths: Sequence[File]) -> Iterator[tuple[str, Document]]:
         has_splits = any(path.is_file() and _split_of(path) == "train" for path in paths)
         self.has_several_files = len(paths) > 1 or paths[0].is_dir()
-        named: list[_Member] = []
+        members: list[_Member] = []
         for path in self._wanted(paths):
             check_kind(path, "corpus", columns_named=self.columns.text is not None)
-            if path.is_dir():
-                yield from self._in_members(named)
-                named = []
-                yield from self._in_folder(path)
+            if not path.is_dir():
+                members.append(_Member(path, path.name, (_split_of(path) if has_splits else None) or "train"))
+            elif is_wordnet(path) or nltk_data.brown_files(path):
+                yield from self._in_published_set(path)
             else:
-                split = _split_of(path) if has_splits else None
-                named.append(_Member(path, path.name, split or "train"))
-        yield from self._in_members(named)
+                members += self._members_of(path)
+        yield from self._in_members(_named_apart(members))
 
     def _wanted(self, files: Iterable[File]) -> list[File]:
         if not self.without:
             return list(files)
         return [file for file in files if not (isinstance(file, Path) and file.resolve() in self.without)]
 
-    def _in_folder(self, folder: File) -> Iterator[tuple[str, Document]]:
+    def _in_published_set(self, folder: File) -> Iterator[tuple[str, Document]]:
         if is_wordnet(folder):
             self.tally.reading("WordNet's examples")
             examples = dict.fromkeys(example for synset in read_synsets(folder) for example in synset.examples)
             for number, example in enumerate(filter(None, examples), 1):
-                yield "train", Document([example], f"example {number}")
-        elif texts := nltk_data.brown_files(folder):
-            self.tally.reading("Brown")
-            yield from (("train", Document(list(nltk_data.untagged(text)), text.name)) for text in texts)
+                yield "train", Document.of([example], f"example {number}")
         else:
-            yield from self._in_members(self._members_of(folder))
+            texts = nltk_data.brown_files(folder)
+            self.tally.reading("Brown")
+            yield from (("train", Document.of(list(nltk_data.untagged(text)), text.name)) for text in texts)
 
     def _members_of(self, folder: File) -> list[_Member]:
         """The files at its top that are named for splits, if there is a train split, else all that can be read."""
@@ -222,6 +221,21 @@ class _Reader:
         self.tally.layouts[layout] += 1
         read = plain.read_whole if layout == "prose" else plain.read_lines
         return read(member.file, member.name)
+
+
+def _named_apart(members: list[_Member]) -> list[_Member]:
+    """Each file once. Files of one name get as many of their folders in front as it takes to tell them apart."""
+    namesakes: dict[str, dict[str, _Member]] = {}
+    for member in {os.path.realpath(str(member.file)): member for member in members}.values():
+        namesakes.setdefault(member.name, {})[os.path.abspath(str(member.file))] = member  # noqa: PTH100
+    named: list[_Member] = []
+    for group in namesakes.values():
+        if len(group) == 1:
+            named += group.values()
+        else:
+            shared = os.path.commonpath(list(group))
+            named += [replace(member, name=os.path.relpath(path, shared)) for path, member in group.items()]
+    return named
 
 
 def _split_of(path: File) -> str | None:

@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from lexigraph.core.blocks import HEADING, PARAGRAPH, Block
 from lexigraph.ingest.sentences import split_prose, split_sentences
 
 # In characters. A document is held in memory and never spans two shards, so a longer file is cut.
@@ -14,35 +15,51 @@ LONGEST_FILE_DOCUMENT = 2_000_000
 class Document:
     """`name` is how its user knows it: an id such as a PMID, a file's path, or a file and a line."""
 
-    sentences: list[str]
+    blocks: list[Block]
     name: str
     title: str | None = None
+
+    @classmethod
+    def of(cls, sentences: list[str], name: str, title: str | None = None) -> "Document":
+        """A document of one paragraph."""
+        return cls([Block(PARAGRAPH, sentences)], name, title)
+
+    @property
+    def sentences(self) -> list[str]:
+        return [sentence for block in self.blocks for sentence in block.sentences]
 
 
 def composed(document: Document) -> Document:
     """With each accent and its letter as one character. macOS and some PDFs store them apart."""
-    sentences = [unicodedata.normalize("NFC", sentence) for sentence in document.sentences]
-    return Document(sentences, document.name, document.title and unicodedata.normalize("NFC", document.title))
+    blocks = [
+        replace(block, sentences=[unicodedata.normalize("NFC", sentence) for sentence in block.sentences])
+        for block in document.blocks
+        if block.sentences
+    ]
+    return replace(document, blocks=blocks, title=document.title and unicodedata.normalize("NFC", document.title))
 
 
-def article(name: str, title: str, paragraphs: Iterable[str]) -> Document:
+def as_blocks(paragraphs: Iterable[str]) -> Iterator[Block]:
+    return (Block(PARAGRAPH, split_prose(paragraph)) for paragraph in paragraphs)
+
+
+def article(name: str, title: str, blocks: Iterable[Block]) -> Document:
     """A record of a literature database. Its title is also its first sentence."""
     title = " ".join(title.split())
-    sentences = split_sentences(title)
-    for paragraph in paragraphs:
-        sentences += split_prose(paragraph)
-    return Document(sentences, name, title or None)
+    return Document([Block(HEADING, split_sentences(title), 1), *blocks], name, title or None)
 
 
-def whole_file(name: str, title: str | None, sentences: Iterable[str]) -> Iterator[Document]:
+def whole_file(name: str, title: str | None, blocks: Iterable[Block]) -> Iterator[Document]:
     """A file as one document, or as several of the same name if it is very long."""
-    held: list[str] = []
+    held: list[Block] = []
     size = 0
-    for sentence in sentences:
-        if size > LONGEST_FILE_DOCUMENT:
-            yield Document(held, name, title)
-            held = []
-            size = 0
-        held.append(sentence)
-        size += len(sentence) + 1
+    for block in blocks:
+        held.append(replace(block, sentences=[]))
+        for sentence in block.sentences:
+            if size > LONGEST_FILE_DOCUMENT:
+                yield Document(held, name, title)
+                held = [replace(block, sentences=[])]
+                size = 0
+            held[-1].sentences.append(sentence)
+            size += len(sentence) + 1
     yield Document(held, name, title)

@@ -14,6 +14,7 @@ from typing import IO, Any, cast
 from smart_open.compression import compression_wrapper
 
 from lexigraph.core.errors import InputError
+from lexigraph.core.paths import user_path
 from lexigraph.ingest.binary import SIGNATURE_BYTES, binary_type
 
 File = Path | zipfile.Path
@@ -31,9 +32,11 @@ _UNREADABLE = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile
 
 def existing(path: str | Path) -> File:
     """A file or folder. A zip stands for the one file in it, else for its folder."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     if not path.exists():
         raise InputError(f"`{path}` does not exist. Check the path.")
+    if is_lock_file(path):
+        raise InputError(f"`{path}` is the lock file of an open Office document. Give the document itself.")
     if suffix(path) in (".tar", ".tgz", ".7z", ".rar", ".zst"):
         raise InputError(f"`{path}` is an archive that Lexigraph does not open. Unpack it, and give the result.")
     if path.is_dir():
@@ -52,11 +55,11 @@ def existing(path: str | Path) -> File:
 
 def matching(pattern: str | Path) -> list[File]:
     """The path itself if it exists, else what it matches as a glob, where `**` is any depth of folders."""
-    path = Path(pattern).expanduser()
+    path = user_path(pattern)
     if path.exists():
         return [existing(path)]
     matches = sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
-    files = [existing(match) for match in matches if Path(match).is_file()]
+    files = [existing(match) for match in matches if Path(match).is_file() and not is_lock_file(Path(match))]
     return files or [existing(path)]  # With no match, `existing` says that the path is missing.
 
 
@@ -95,8 +98,12 @@ def is_about(path: File) -> bool:
     return stem(path).lower() in ("readme", "license", "licence", "copying", "citation") or path.name == "cats.txt"
 
 
+def is_lock_file(path: File) -> bool:
+    return path.name.startswith("~$")
+
+
 def _is_hidden(path: File) -> bool:
-    return path.name.startswith((".", "__MACOSX", "~$"))
+    return path.name.startswith((".", "__MACOSX")) or is_lock_file(path)
 
 
 def checked_zip(file: Path | IO[bytes], path: File) -> zipfile.ZipFile:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.files import LONGEST_LINE, File, malformed, opened
+from lexigraph.ingest.raised import LEVEL, TAGS, as_plain_text
 
 # Each child of the root is held whole. Real pages and classes are far below these limits on its depth and its tags.
 DEEPEST_XML = 200
@@ -65,10 +66,14 @@ class _Text(HTMLParser):
             self._hidden = True
         elif tag in _BREAKING_TAGS:
             self.parts.append(" ")
+        elif tag in TAGS:
+            self.parts.append(TAGS[tag])
 
     def handle_endtag(self, tag: str) -> None:
         if tag in _HIDDEN_TAGS:
             self._hidden = False
+        elif tag in TAGS:
+            self.parts.append(LEVEL)
 
     def handle_data(self, data: str) -> None:
         if not self._hidden:
@@ -79,4 +84,4 @@ def html_text(html: str) -> str:
     parser = _Text()
     parser.feed(html)
     parser.close()
-    return " ".join("".join(parser.parts).split())
+    return " ".join(as_plain_text("".join(parser.parts)).split())

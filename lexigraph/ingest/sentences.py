@@ -45,12 +45,17 @@ _WRAPPED_LINE = re.compile(r"(?<![.!?\n])\n(?=[ \t]*[a-z])")
 def split_sentences(text: str) -> list[str]:
     """A short line stays whole. Longer text is split at sentence ends, and a run without any at spaces."""
     found = []
-    for line in _WRAPPED_LINE.sub(" ", text).split("\n"):
+    for line in unwrapped_lines(text):
         line = " ".join(line.split())
         sentences = _split(line) if len(line) > LONG_DOCUMENT else [line]
         for sentence in sentences:
             found += _within_limit(sentence)
     return found
+
+
+def unwrapped_lines(text: str) -> list[str]:
+    """A line that goes on in lower case is joined to the one before."""
+    return _WRAPPED_LINE.sub(" ", text).split("\n")
 
 
 def split_prose(paragraph: str) -> list[str]:

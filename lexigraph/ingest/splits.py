@@ -97,7 +97,7 @@ def respool(stored: Iterable[pa.RecordBatch], folder: Path, renumber: bool) -> S
     if renumber:
         rows = (row for batch in stored for row in zip(*batch.to_pydict().values(), strict=True))
         documents = (
-            (split, Document([text for _, _, text in sentences], f"{split} {number + 1}"))
+            (split, Document.of([text for _, _, text in sentences], f"{split} {number + 1}"))
             for (split, number), sentences in groupby(rows, key=lambda row: row[:2])
         )
         return write_documents(documents, folder)

@@ -62,9 +62,10 @@ def _ingest(workspace: Workspace, kind: str, folder: Path, files: list[str], **s
         settings["base"] = str(Path(settings["base"]).absolute())
     os.chdir(folder)
     paths = [Path(name) for name in files]
-    if kind == "corpus":
-        return asdict(workspace.ingest_corpus(paths, **settings))
-    return asdict(getattr(workspace, f"ingest_{kind}")(paths[0] if len(paths) == 1 else Path(), **settings))
+    ingest = getattr(workspace, f"ingest_{kind}")
+    if kind in ("corpus", "triples"):
+        return asdict(ingest(paths, **settings))
+    return asdict(ingest(paths[0] if len(paths) == 1 else Path(), **settings))
 
 
 if __name__ == "__main__":

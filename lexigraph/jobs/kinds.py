@@ -38,7 +38,7 @@ class Ingesting(Background):
         """Start an ingest of `corpus`, `definitions`, `triples` or `vectors`. The result is the source.
 
         The job reads its own copy of the files, and of a `dev` file, so they may be deleted as soon as this returns.
-        Several files that are not a corpus are read as one folder.
+        Several files of definitions are read as one folder.
         """
         require_choice("kind of source", kind, ("corpus", "definitions", "triples", "vectors"))
         names = [Path(file).name for file in files]

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import logging
 import platform
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from lexigraph.core.advice import Setting
@@ -13,6 +16,8 @@ from lexigraph.core.errors import InputError, ModelError
 
 if TYPE_CHECKING:
     import torch
+
+log = logging.getLogger(__name__)
 
 _DEVICE = re.compile(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]?))?")
 
@@ -30,7 +35,26 @@ def best_device() -> torch.device:
     """MPS is never chosen unasked, because no Mac has run these models."""
     import torch
 
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    if problem := _why_unusable("cuda"):
+        log.warning("The GPU cannot be used with torch %s (%s), so the CPU is.", torch.__version__, problem)
+        return torch.device("cpu")
+    return torch.device("cuda")
+
+
+@cache
+def _why_unusable(device: str) -> str:
+    """torch lists a GPU that is too old for its kernels, or whose driver is. Only using it shows that."""
+    import torch
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ones = torch.ones(2, 2, device=device)
+            (ones @ ones).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).strip().partition("\n")[0].rstrip(".")
+    return ""
 
 
 def find_device(name: str) -> torch.device:
@@ -45,6 +69,9 @@ def find_device(name: str) -> torch.device:
         problem = f"torch {torch.__version__} finds {torch.cuda.device_count()} CUDA GPU(s)"
     elif device.type == "mps" and not torch.backends.mps.is_available():
         problem = f"torch {torch.__version__} finds no Apple GPU"
+    elif device.type != "cpu" and (problem := _why_unusable(name)):
+        problem = f"The device `{name}` cannot be used with torch {torch.__version__} ({problem}). "
+        raise InputError(problem, "Install a torch or a driver that suits it, or use ", Setting("device", "cpu"), ".")
     else:
         return device
     raise InputError(f"The device `{name}` is not here: {problem}. Use ", Setting("device", "auto"), ".")

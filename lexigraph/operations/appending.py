@@ -23,7 +23,8 @@ from lexigraph.ingest.tally import Tally
 from lexigraph.operations import corpora, sources
 from lexigraph.operations.corpora import CorpusOptions
 from lexigraph.operations.incoming import Incoming
-from lexigraph.operations.locations import Location, origin, resolve_corpus, source_name
+from lexigraph.operations.locations import Location, origin, paths_of, resolve_corpus, source_name
+from lexigraph.operations.naming import source_to_replace
 from lexigraph.store.catalog import SOURCE_FILES
 from lexigraph.store.records import Source
 from lexigraph.store.storage import Snapshot, Storage
@@ -54,20 +55,33 @@ def append(
     while True:
         with scratch_folder() as folder:
             stored = _stored(storage, locations, name, folder)
-            if stored is None:
-                return _start(storage, locations, name, options, dry_run)
             try:
+                if stored is None:
+                    return _start(storage, locations, name, options, dry_run, folder)
                 return _append(storage, stored, locations, _with_own_settings(options, stored.source), dry_run)
             except _Overtaken:
-                log.warning("`%s` changed meanwhile, so the documents are added again.", stored.source.name)
+                log.warning("The corpus changed meanwhile, so the documents are added again.")
 
 
 def _start(
-    storage: Storage, locations: Sequence[Location], name: str | None, options: CorpusOptions, dry_run: bool
+    storage: Storage,
+    locations: Sequence[Location],
+    name: str | None,
+    options: CorpusOptions,
+    dry_run: bool,
+    folder: Path,
 ) -> Source:
+    source, text = corpora.read(locations, name, options, _new_folder(folder))
     if dry_run:
-        return corpora.preview(locations, name, options)
-    source = corpora.ingest(storage, locations, name, options)
+        sources.require_name(storage, source, replace=True)
+        return source
+    incoming = corpora.count(storage, source, text, options, KeptPieces.of(Pieces(options.base)))
+    with storage.writing(f"append to {source.name}") as write:
+        known = [other.name for other in write.before.catalog.sources().values() if other.kind == "corpus"]
+        if source.name in known or (name is None and known):
+            raise _Overtaken
+        source_to_replace(write.before, source, replace=False)
+        source = sources.put_in(write, incoming)
     log.warning("There was no corpus `%s` to append to, so it is a new one.", source.name)
     return source
 
@@ -93,6 +107,8 @@ def _append(
         new = with_dev(new, earlier=stored.text)
     _warn_of_namesakes(old.name, stored.text, new)
     text = joined(stored.text, new, by_split=not stored.text.holds_out, folder=_new_folder(stored.text.folder))
+    report |= {key: value for key, value in old.details.items() if key in ("dev_path", "test_path")}
+    report["paths"] = list(dict.fromkeys([*old.details.get("paths", [old.origin]), *paths_of(*locations)]))
     source = Source(old.name, "corpus", _origin(old, locations), text.counts(), report)
     if dry_run:
         return source

@@ -8,6 +8,7 @@ from pathlib import Path
 from lexigraph.core.advice import Action, Message
 from lexigraph.core.disk import writing_to
 from lexigraph.store import reserve
+from lexigraph.store.embedded.room import is_stranded
 from lexigraph.store.integrity import damage
 from lexigraph.store.integrity.checksums import RECORD, Fault, Record, files_in, folder_faults
 from lexigraph.store.integrity.damage import Damage, Damaged
@@ -39,6 +40,10 @@ def check(storage: Storage) -> Checked:
     except Damaged as error:
         found = [error.damage, *_without_the_catalog(storage.path)]
     found += [damage.dispensable(fault, part) for fault, part, _ in _dispensable(storage.path)]
+    for graph in filter(is_stranded, storage.path.glob(f"{GRAPH}/*.lbug")):
+        if graph.exists():
+            repair = Message("Free room for it on the workspace's disk. The next command then brings it back.")
+            found.append(Damage(str(graph), "the graph", f"is only a link to `{graph.readlink()}`", repair))
     sizes = _sizes(storage.path)
     return Checked(len(sizes), sum(sizes), found)
 

@@ -20,7 +20,7 @@ from lexigraph.ingest.splits import Labelled, Spooled, spool
 from lexigraph.ingest.tally import Tally
 from lexigraph.operations import sources
 from lexigraph.operations.incoming import Incoming
-from lexigraph.operations.locations import Location, origin, resolve_corpus, source_name
+from lexigraph.operations.locations import Location, origin, paths_of, resolve_corpus, source_name
 from lexigraph.operations.status import name_sources
 from lexigraph.operations.terms.corpora import workspace_names
 from lexigraph.search.names import NAMES, Names
@@ -48,17 +48,22 @@ class CorpusOptions:
     layout: str | None = None
 
 
-def preview(locations: Sequence[Location], name: str | None, options: CorpusOptions) -> Source:
-    """What an ingest would read. It counts nothing."""
+def ingest(
+    storage: Storage,
+    locations: Sequence[Location],
+    name: str | None,
+    options: CorpusOptions,
+    replace: bool,
+    dry_run: bool,
+) -> Source:
+    """A dry run only reads, and counts nothing."""
     with scratch_folder() as folder:
-        source, _ = _read(locations, name, options, folder)
-    return source
-
-
-def ingest(storage: Storage, locations: Sequence[Location], name: str | None, options: CorpusOptions) -> Source:
-    with scratch_folder() as folder:
-        source, text = _read(locations, name, options, folder)
-        return sources.put(storage, count(storage, source, text, options, KeptPieces.of(Pieces(options.base))))
+        source, text = read(locations, name, options, folder)
+        sources.require_name(storage, source, replace)
+        if dry_run:
+            return source
+        incoming = count(storage, source, text, options, KeptPieces.of(Pieces(options.base)))
+        return sources.put(storage, incoming, replace)
 
 
 def count(storage: Storage, source: Source, text: Spooled, options: CorpusOptions, pieces: KeptPieces) -> Incoming:
@@ -105,7 +110,7 @@ def with_terms(source: Source, layer: "TermLayer", matched_with: dict[str, str])
     return replace(source, counts=source.counts | layer.counts(), details=details)
 
 
-def _read(
+def read(
     locations: Sequence[Location], name: str | None, options: CorpusOptions, folder: Path
 ) -> tuple[Source, Spooled]:
     tally = Tally()
@@ -115,7 +120,11 @@ def _read(
         text = spool(documents, folder)
     if "train sentences" not in text.counts():
         raise empty(files[0], "training text")
-    return Source(name, "corpus", origin(*locations), text.counts(), tally.details()), text
+    details = tally.details() | {"paths": paths_of(*locations)}
+    for split, location in (("dev", options.dev), ("test", options.test)):
+        if location:
+            [details[f"{split}_path"]] = paths_of(location)
+    return Source(name, "corpus", origin(*locations), text.counts(), details), text
 
 
 def open_corpus(

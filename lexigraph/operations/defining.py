@@ -1,17 +1,23 @@
-"""Definitions that a user adds one at a time. Together they are one source."""
+"""Sources that grow a few definitions at a time. A write touches only the words that it is about."""
+
+from collections.abc import Collection
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lexigraph.core.errors import InputError
+from lexigraph.core.graph import Graph, among, numbers
+from lexigraph.core.schema import DEFINITION, EDGES
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.ingest.long_words import LONGEST_KEY
+from lexigraph.operations import overlaps, sources
 from lexigraph.operations.incoming import Incoming
-from lexigraph.operations.sources import put_in
-from lexigraph.store.export.pull import Selection, pull
+from lexigraph.operations.naming import OWN_DEFINITIONS, OWN_DEFINITIONS_ORIGIN
+from lexigraph.store.change import EDGE_KEY, GraphChange, matching
+from lexigraph.store.engine import EdgeFilter, in_order
 from lexigraph.store.records import Source
-from lexigraph.store.storage import Snapshot, Storage
+from lexigraph.store.storage import Storage, Write
 from lexigraph.text.words import tidy
-
-SOURCE = "my-definitions"
-ORIGIN = "single definitions"
 
 
 def define(storage: Storage, word: str, text: str, replace: bool) -> Source:
@@ -24,25 +30,43 @@ def define(storage: Storage, word: str, text: str, replace: bool) -> Source:
             f"`{word[:40]}...` has {len(word):,} characters, and a word may have {LONGEST_KEY:,}. "
             "Give the word first, and then its definition."
         )
-    with storage.writing(f"define {word[:40]}", replaces=SOURCE) as write:
-        old = write.before.catalog.sources().get(SOURCE)
-        if old and old.origin != ORIGIN:
-            raise InputError(
-                f"Single definitions need the name `{SOURCE}`, which another source has. Ingest that under another."
-            )
-        knowledge = Knowledge(SOURCE)
-        for earlier_word, earlier_text in _entries(write.before) if old else []:
-            if not (replace and earlier_word == word):
-                knowledge.define(earlier_word, earlier_text)
-        knowledge.define(word, text)
-        graph = knowledge.graph()
-        return put_in(write, Incoming(Source(SOURCE, "definitions", ORIGIN, graph.counts()), graph))
+    knowledge = Knowledge(OWN_DEFINITIONS)
+    knowledge.define(word, text)
+    with storage.writing(f"define {word[:40]}") as write:
+        return add_definitions(write, knowledge, OWN_DEFINITIONS_ORIGIN, in_place_of=[word] if replace else [])
 
 
-def _entries(now: Snapshot) -> list[tuple[str, str]]:
-    """The source's words and definitions, each word's in the order in which they were added."""
-    graph = pull(now.graph, Selection(["DEFINED_AS"], sources=[SOURCE]))
-    edges = graph.edges["DEFINED_AS"].sort_by([("start", "ascending"), ("rank", "ascending")])
-    words = graph.keys("Word").take(edges["start"]).to_pylist()
-    texts = graph.nodes["Definition"]["text"].take(edges["end"]).fill_null("").to_pylist()
-    return list(zip(words, texts, strict=True))
+def add_definitions(write: Write, knowledge: Knowledge, origin: str, in_place_of: Collection[str]) -> Source:
+    """Add to the source that `knowledge` names. The words `in_place_of` lose the other definitions that it has."""
+    now = write.before
+    name = knowledge.source
+    old = now.catalog.sources().get(name)
+    if old and old.origin != origin:
+        raise InputError(f"These definitions need the name `{name}`, which a source has. Ingest that under another.")
+    graph = knowledge.graph()
+    stored = now.graph.edges(EDGES["DEFINED_AS"], EdgeFilter(sources=[name]))
+    wanted = graph.keyed("DEFINED_AS")
+    is_lost = among(stored["start"], in_place_of) & ~matching(stored, wanted, EDGE_KEY)
+    kept = stored.filter(~is_lost)
+    added = _ranked_after(kept, wanted.filter(~matching(wanted, stored, EDGE_KEY)))
+
+    # A definition that another word has already keeps its row, with any edit that a user made.
+    rows = [now.graph.nodes(DEFINITION, added["end"].to_pylist()), graph.nodes["Definition"]]
+    nodes = pa.concat_tables(rows)
+    nodes = nodes.filter(among(nodes["id"], added["end"]))
+    removed = {"DEFINED_AS": stored.filter(is_lost).select(EDGE_KEY)}
+    if outdated := overlaps.prune(write, set(removed["DEFINED_AS"]["start"].to_pylist())):
+        removed["OVERLAPS"] = outdated
+    write.change_graph(GraphChange(Graph.from_keys({"DEFINED_AS": added}, {"Definition": nodes}), removed))
+
+    whole = Graph.from_keys({"DEFINED_AS": in_order(pa.concat_tables([kept, added]))})
+    return sources.record(write, Incoming(Source(name, "definitions", origin, whole.counts()), whole))
+
+
+def _ranked_after(kept: pa.Table, added: pa.Table) -> pa.Table:
+    """A word's new definitions come after those that it keeps."""
+    next_rank: dict[str, int] = {}
+    for word, rank in zip(kept["start"].to_pylist(), numbers(kept, "rank", 0).tolist(), strict=True):
+        next_rank[word] = max(next_rank.get(word, 0), rank + 1)
+    shifts = pa.array([next_rank.get(word, 0) for word in added["start"].to_pylist()], pa.int64())
+    return added.set_column(added.column_names.index("rank"), "rank", pc.add(added["rank"], shifts))

@@ -13,10 +13,8 @@ from lexigraph.core.schema import EDGES
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.ingest.wiki.client import Client
 from lexigraph.ingest.wiki.live import SITES, look_up
-from lexigraph.operations.incoming import Incoming
-from lexigraph.operations.sources import put_in
+from lexigraph.operations.defining import add_definitions
 from lexigraph.store.engine import EdgeFilter
-from lexigraph.store.records import Source
 from lexigraph.store.settings import Settings
 from lexigraph.store.storage import Snapshot, Storage
 from lexigraph.text.words import tidy
@@ -38,9 +36,8 @@ def fetch(storage: Storage, words: Sequence[str], contact: str | None, refresh: 
     fresh = _look_up(storage, missing, contact) if any(missing.values()) else []
     known |= {(entry.word, entry.site): entry for entry in fresh}
     found = [known.get((word, site), Fetched(word, site, note=NO_ANSWER)) for word in words for site in SITES]
-    defined = {entry.word for entry in found if entry.definitions}
-    if add and defined:
-        _add_to_graph(storage, defined, changed=bool(fresh))
+    if add and any(entry.definitions for entry in found):
+        _add_to_graph(storage, found, renewed={entry.word for entry in fresh})
     return found
 
 
@@ -79,21 +76,14 @@ def _words_in_graph(now: Snapshot) -> set[str]:
     return set(edges["start"].to_pylist())
 
 
-def _add_to_graph(storage: Storage, words: set[str], changed: bool) -> None:
-    """The source is rebuilt from the cache, for these words and those that it has."""
-    if not changed and words <= storage.read(_words_in_graph):
-        return
-    with storage.writing("fetch", replaces=SOURCE) as write:
-        now = write.before
-        if (old := now.catalog.sources().get(SOURCE)) and old.origin != ORIGIN:
-            raise InputError(
-                f"Fetched definitions need the name `{SOURCE}`, which another source has. Ingest that under another."
-            )
-        knowledge = Knowledge(SOURCE)
-        knowledge.tally.reading("Wikimedia's replies")
-        for entry in now.catalog.fetched(sorted(words | _words_in_graph(now))):
-            for text in entry.definitions:
-                knowledge.define(entry.word, text, entry.url)
-        graph = knowledge.graph()
-        source = Source(SOURCE, "definitions", ORIGIN, graph.counts(), knowledge.tally.details())
-        put_in(write, Incoming(source, graph))
+def _add_to_graph(storage: Storage, found: list[Fetched], renewed: set[str]) -> None:
+    """Add the words that the source lacks, and those that were `renewed` by a new answer."""
+    present = storage.read(_words_in_graph)
+    words = {entry.word for entry in found if entry.definitions and entry.word not in present} | renewed
+    knowledge = Knowledge(SOURCE)
+    for entry in storage.catalog.fetched(sorted(words)):
+        for text in entry.definitions:
+            knowledge.define(entry.word, text, entry.url)
+    if knowledge:
+        with storage.writing("fetch") as write:
+            add_definitions(write, knowledge, ORIGIN, in_place_of=words)

@@ -20,6 +20,7 @@ from lexigraph.models.imputation.train import train as train_model
 from lexigraph.models.report import Report
 from lexigraph.operations import runs
 from lexigraph.operations.imputation_text import corpus_sentences
+from lexigraph.operations.naming import source_files
 from lexigraph.store.export import cache
 from lexigraph.store.export.pull import Selection, pull
 from lexigraph.store.storage import Snapshot, Storage
@@ -84,7 +85,7 @@ def load(storage: Storage, now: Snapshot, name: str) -> Imputer:
         )
     table = load_vectors(now.folder("vectors", vectors))
     lexicon = Lexicon(cache.exported(now, EDGE_TYPES), corpus_sentences(now))
-    return Imputer(now.folder("runs", name), lexicon, table, name, runs.report_of(run))
+    return Imputer(now.folder("runs", name), lexicon, table, name, runs.report_of(run), protected=source_files(now))
 
 
 def saved_settings(folder: Path) -> KG2VecSettings:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from lexigraph.core.advice import Action
 from lexigraph.core.disk import scratch_folder
 from lexigraph.core.errors import InputError
+from lexigraph.core.paths import user_path
 from lexigraph.core.schema import DOCUMENT, document_id
 from lexigraph.ingest.corpus import read_corpus
 from lexigraph.ingest.documents import Document
@@ -58,7 +59,7 @@ def text_and_terms(storage: Storage, corpus: str | Path) -> tuple[list[str], lis
     sentences, tables = storage.read(stored)
     if sentences:
         return sentences, [_term(row) for table in tables for row in table.to_pylist()]
-    if not Path(corpus).expanduser().exists():
+    if not user_path(corpus).exists():
         raise InputError(
             f"`{corpus}` is neither a corpus source nor a path. List the sources with ", Action("status"), "."
         )
@@ -76,7 +77,7 @@ def _find_terms(documents: list[list[str]], names: pa.Table) -> list[MissingWord
     if not documents:
         return []
     with scratch_folder() as folder, scheduler_at(None) as scheduler:
-        text = spool((("train", Document(sentences, "")) for sentences in documents), folder)
+        text = spool((("train", Document.of(sentences, "")) for sentences in documents), folder)
         terms = derive_terms(text, Names.of(names), "text", scheduler).terms
     is_name = pc.is_in(pc.utf8_lower(terms["term"]), pc.utf8_lower(names.column(0)).combine_chunks())
     return [_term(row) for row in terms.filter(pc.or_(pc.greater(terms["count"], 1), is_name)).to_pylist()]

@@ -59,7 +59,8 @@ def link(storage: Storage, least_overlap: float, max_edges: int) -> Source:
 def _replace_overlaps(write: Write, computed: overlaps.Computed) -> tuple[Source, GraphChange]:
     incoming = computed.incoming
     assert incoming.graph
-    sources.require_same_kind(write, incoming.source)
+    if incoming.source.name != overlaps.name_among(write.before.catalog.sources()):
+        raise StoreError("The sources changed while they were being linked. Try again.")
     overlaps.save_search(write, computed)
     change = overlaps.difference(write.before.graph, incoming.source.name, incoming.graph)
     return sources.record(write, incoming), change

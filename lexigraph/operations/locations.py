@@ -1,13 +1,15 @@
 """What a user means by a source's location: a path, a glob, a named set, an NLTK corpus or a Hub model."""
 
+import glob
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from lexigraph.core.advice import Setting
 from lexigraph.core.errors import InputError
+from lexigraph.core.paths import user_path
 from lexigraph.ingest import datasets
-from lexigraph.ingest.files import File, existing, matching, stem
+from lexigraph.ingest.files import File, existing, is_lock_file, matching, stem
 from lexigraph.ingest.graphs.wordnet import is_wordnet, require_wordnet
 from lexigraph.ingest.nltk_data import find_nltk_corpus
 
@@ -28,7 +30,8 @@ def resolve(location: Location, *names: str) -> tuple[File, str]:
 def resolve_corpus(locations: Sequence[Location]) -> tuple[list[File], str]:
     if not locations:
         raise InputError("No corpus was given. Give a file, a folder, or one of cola, sst2, brown and wordnet.")
-    found = [_corpus_at(location) for location in locations]
+    wanted = [location for location in locations if not is_lock_file(Path(location))]  # A shell's `*.docx` has them.
+    found = [_corpus_at(location) for location in wanted or locations]
     each_once = {str(file): file for files, _ in found for file in files}
     first_files, first_name = found[0]
     name = "wordnet-examples" if is_wordnet(first_files[0]) else first_name
@@ -36,7 +39,7 @@ def resolve_corpus(locations: Sequence[Location]) -> tuple[list[File], str]:
 
 
 def is_model(location: Location) -> bool:
-    path = Path(location).expanduser()
+    path = user_path(location)
     if path.exists() or isinstance(location, Path):
         return (path / "config.json").exists()
     is_file_name = re.search(r"\.(txt|vec|bin|gz|bz2|xz|zip|w2v|tsv|csv)$", location, re.IGNORECASE)
@@ -59,6 +62,16 @@ def origin(*locations: Location) -> str:
     return f"{shown} and {others} more" if others > 0 else shown
 
 
+def paths_of(*locations: Location) -> list[str]:
+    """What tells locations apart from any folder: a path or a glob in full, and the name of a set or a model."""
+    found = []
+    for location in locations:
+        path = user_path(location)
+        is_path = path.exists() or glob.has_magic(str(path))
+        found.append(str(path.resolve()) if is_path else str(location).lower())
+    return found
+
+
 def _corpus_at(location: Location) -> tuple[list[File], str]:
     """An installed NLTK corpus wins over a download. WordNet has its own order of places to look in."""
     name = _bare_name(location)
@@ -76,14 +89,14 @@ def _named_set(name: str) -> File:
 
 def _bare_name(location: Location) -> str:
     """The location as the name of a set, or nothing if it is a path."""
-    if isinstance(location, str) and not Path(location).expanduser().exists():
+    if isinstance(location, str) and not user_path(location).exists():
         return location.lower()
     return ""
 
 
 def _default_name(location: Location) -> str:
     """A glob, or a file called `train`, is named after its folder."""
-    path = Path(location).expanduser()
+    path = user_path(location)
     while not path.exists() or (path.is_file() and stem(path).lower() in ("train", "train2id")):
         path = path.absolute().parent
     return stem(path)

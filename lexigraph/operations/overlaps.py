@@ -122,17 +122,22 @@ def _pair_numbers(start: np.ndarray, end: np.ndarray, words: int) -> np.ndarray:
     return start.astype(np.int64) * (words + 1) + end
 
 
-def prune(write: Write, new: Graph) -> pa.Table | None:
-    """The OVERLAPS edges to remove: those of each word that loses a definition when `new` replaces a source."""
-    now = write.before
-    sources = now.catalog.sources()
-    overlaps = last_link(sources)
+def words_that_lose(write: Write, new: Graph) -> set[str]:
+    """The words that lose a definition when `new` replaces a source."""
     replaced = write.load.replaces
-    if overlaps is None or replaced not in definition_sources(sources):
-        return None
-    old = now.graph.edges(EDGES["DEFINED_AS"], EdgeFilter(sources=[str(replaced)]))
+    if replaced not in definition_sources(write.before.catalog.sources()):
+        return set()
+    old = write.before.graph.edges(EDGES["DEFINED_AS"], EdgeFilter(sources=[str(replaced)]))
     lost = old.filter(~matching(old, new.keyed("DEFINED_AS"), ["start", "end"]))
-    words = set(pc.unique(lost["start"]).to_pylist())
+    return set(pc.unique(lost["start"]).to_pylist())
+
+
+def prune(write: Write, words: set[str]) -> pa.Table | None:
+    """The OVERLAPS edges to remove when these words lose a definition."""
+    now = write.before
+    overlaps = last_link(now.catalog.sources())
+    if overlaps is None:
+        return None
     edges = touching(now.graph, EDGES["OVERLAPS"], {"Word": words}, EdgeFilter(sources=[overlaps.name]))
     if not len(edges):
         return None

@@ -1,8 +1,10 @@
 """Reading a knowledge graph, a dictionary or a vector table. Nothing here touches a workspace, so it is the dry run."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from lexigraph.core.errors import require_at_least
+from lexigraph.core.errors import InputError, require_at_least
 from lexigraph.core.graph import Graph
 from lexigraph.core.progress import stage
 from lexigraph.ingest import definitions, triples, vectors
@@ -12,7 +14,7 @@ from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.ingest.long_words import TooLong
 from lexigraph.ingest.tally import Tally
 from lexigraph.operations.incoming import Incoming
-from lexigraph.operations.locations import Location, is_model, origin, resolve, source_name
+from lexigraph.operations.locations import Location, is_model, origin, paths_of, resolve, source_name
 from lexigraph.store.records import Source
 from lexigraph.vectors.table import VectorTable
 
@@ -20,13 +22,16 @@ _SAMPLE_ROWS = 5
 _SAMPLE_VALUES = 4
 
 
-def read_triples(location: Location, name: str | None, language: str, columns: TripleColumns | None = None) -> Incoming:
-    path, default = resolve(location, "wn18", "wordnet")
+def read_triples(locations: Sequence[Location], name: str | None, language: str, columns: TripleColumns) -> Incoming:
+    if not locations:
+        raise InputError("No knowledge graph was given. Give a file, a folder, wn18 or wordnet.")
+    found = [resolve(location, "wn18", "wordnet") for location in locations]
+    path, default = found[0]
     name = source_name(name, default)
     with stage("Reading triples"):
-        knowledge = triples.read_triples(path, name, language, columns)
+        knowledge = triples.read_triples([file for file, _ in found], name, language, columns)
         graph = _graph(knowledge, path)
-    source = Source(name, "triples", origin(location), graph.counts(), knowledge.tally.details())
+    source = Source(name, "triples", origin(*locations), graph.counts(), _details(knowledge.tally, *locations))
     return Incoming(source, graph, claims=knowledge.claims())
 
 
@@ -43,7 +48,12 @@ def read_definitions(
     with stage("Reading definitions"):
         knowledge = definitions.read_definitions(path, name, word_column, text_column, language, header)
         graph = _graph(knowledge, path)
-    return Incoming(Source(name, "definitions", origin(location), graph.counts(), knowledge.tally.details()), graph)
+    details = _details(knowledge.tally, location)
+    return Incoming(Source(name, "definitions", origin(location), graph.counts(), details), graph)
+
+
+def _details(tally: Tally, *locations: Location) -> dict[str, Any]:
+    return tally.details() | {"paths": paths_of(*locations)}
 
 
 def _graph(knowledge: Knowledge, path: File) -> Graph:
@@ -64,7 +74,7 @@ def read_vectors(location: Location, name: str | None, limit: int | None, langua
         table, tally = vectors.read_vectors(path, limit, language)
     tally.sample = _first_rows(table)
     counts = {"vectors": len(table), "dimensions": table.width}
-    source = Source(source_name(name, default), "vectors", origin(location), counts, tally.details())
+    source = Source(source_name(name, default), "vectors", origin(location), counts, _details(tally, location))
     return Incoming(source, vectors=table)
 
 

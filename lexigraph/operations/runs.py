@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -85,7 +86,8 @@ def record(storage: Storage, kind: str, draft: Path, settings: dict[str, Any], i
     with storage.writing(f"train {kind}") as write:
         runs = write.before.catalog.runs()
         numbers = [int(run.name.removeprefix(f"{kind}-")) for run in runs.values() if run.kind == kind]
-        name = f"{kind}-{max(numbers, default=0) + 1}"
+        names = (f"{kind}-{number}" for number in count(max(numbers, default=0) + 1))
+        name = next(name for name in names if name not in write.before.catalog.sources())
         folder = write.new_folder("runs", name)
         for item in draft.iterdir():
             shutil.move(item, folder)

@@ -1,15 +1,16 @@
 """Adding, replacing and removing sources. Afterwards the graph is what the remaining sources would give afresh."""
 
+import dataclasses
 import logging
-from dataclasses import replace
 
 import pyarrow as pa
 
 from lexigraph.core.advice import Action, Message, Part, Setting
-from lexigraph.core.errors import InputError
+from lexigraph.core.errors import InputError, require_choice
 from lexigraph.core.graph import Graph
 from lexigraph.operations import concepts, overlaps
 from lexigraph.operations.incoming import Incoming
+from lexigraph.operations.naming import source_to_replace
 from lexigraph.store.catalog import SOURCE_FILES
 from lexigraph.store.change import GraphChange
 from lexigraph.store.records import Source
@@ -25,15 +26,24 @@ _SIZES = {"corpus": "train sentences", "definitions": "Definition", "triples": "
 _UNITS = {"Definition": "definitions", "Concept": "concepts"}
 
 
-def put(storage: Storage, incoming: Incoming) -> Source:
-    """Add a source, in place of any of its name."""
+def put(storage: Storage, incoming: Incoming, replace: bool, dry_run: bool = False) -> Source:
+    """Add a source. It takes the place of one from the same paths, or with `replace` of any of its name."""
     source = incoming.source
+    if dry_run:
+        require_name(storage, source, replace)
+        return source
     with storage.writing(f"ingest {source.name}", replaces=source.name) as write:
-        old = require_same_kind(write, source)
+        old = source_to_replace(write.before, source, replace)
         stored = put_in(write, incoming)
     if old:
         _say_replaced(old, stored)
     return stored
+
+
+def require_name(storage: Storage, source: Source, replace: bool) -> None:
+    """Refuse a source's name now, as `put` would later."""
+    if storage.exists:
+        storage.read(lambda now: source_to_replace(now, source, replace))
 
 
 def _say_replaced(old: Source, new: Source) -> None:
@@ -41,7 +51,7 @@ def _say_replaced(old: Source, new: Source) -> None:
     before = old.counts.get(counted, 0)
     after = new.counts.get(counted, 0)
     if after >= FAR_SMALLER * before:
-        if old.origin != new.origin:
+        if old.details.get("paths") != new.details["paths"]:
             log.warning("Replacing `%s`, which came from %s.", old.name, old.origin)
         return
     fact = f"Replaced `{old.name}`, which had {before:,} {_UNITS.get(counted, counted)} from {old.origin}. "
@@ -53,18 +63,6 @@ def _say_replaced(old: Source, new: Source) -> None:
         if new.kind == "definitions":
             others = ("Only a corpus takes ", Setting("append", True), "; add one word with ", Action("define"), ".")
         log.warning(Message(fact, "give the new ones another ", Setting("name"), ". ", *others))
-
-
-def require_same_kind(write: Write, source: Source) -> Source | None:
-    """The source that this one replaces, if any."""
-    old = write.before.catalog.sources().get(source.name)
-    if old and old.kind != source.kind:
-        raise InputError(
-            f"`{source.name}` already names a source of {old.kind}. Choose another ",
-            Setting("name"),
-            ", or remove that one.",
-        )
-    return old
 
 
 def put_in(write: Write, incoming: Incoming) -> Source:
@@ -80,7 +78,7 @@ def put_in(write: Write, incoming: Incoming) -> Source:
 def record(write: Write, incoming: Incoming) -> Source:
     """Store all of a source but its graph. The sample of what was read is for previews, and is not kept."""
     details = {key: value for key, value in incoming.source.details.items() if key != "sample"}
-    source = replace(incoming.source, details=details, fingerprint=incoming.fingerprint())
+    source = dataclasses.replace(incoming.source, details=details, fingerprint=incoming.fingerprint())
     if incoming.sentences is not None:
         write.changes.sentences[source.name] = incoming.sentences
     if terms := incoming.terms:
@@ -93,20 +91,36 @@ def record(write: Write, incoming: Incoming) -> Source:
     return source
 
 
-def remove(storage: Storage, name: str) -> None:
-    def check(now: Snapshot) -> None:
-        known = [*now.catalog.sources(), *now.catalog.runs()]
-        if name not in known:
-            raise InputError(f"There is no source or run named `{name}`. There are: {', '.join(known) or 'none'}.")
-
-    storage.read(check)
-    with storage.writing(f"remove {name}", replaces=name, frees_room=True) as write:
-        check(write.before)
-        source = write.before.catalog.sources().get(name)
-        if source is None:
+def remove(storage: Storage, name: str, kind: str | None) -> None:
+    """`kind` is `source` or `run`. It is needed only where both have the name."""
+    if kind is not None:
+        require_choice("kind", kind, ("source", "run"))
+    kind = storage.read(lambda now: _kind_of(now, name, kind))
+    with storage.writing(f"remove {name}", replaces=name if kind == "source" else None, frees_room=True) as write:
+        _kind_of(write.before, name, kind)
+        if kind == "run":
             write.changes.removed_runs.append(name)
-        elif source.kind != "vectors":
+        elif (source := write.before.catalog.sources()[name]).kind != "vectors":
             _change_graph(write, source, Graph.from_keys({}), None)
+
+
+def _kind_of(now: Snapshot, name: str, wanted: str | None) -> str:
+    names = {"source": list(now.catalog.sources()), "run": list(now.catalog.runs())}
+    if wanted:
+        names = {wanted: names[wanted]}
+    kinds = [kind for kind in names if name in names[kind]]
+    if not kinds:
+        known = ", ".join(other for kind in names for other in names[kind])
+        raise InputError(f"There is no {' or '.join(names)} named `{name}`. There are: {known or 'none'}.")
+    if len(kinds) > 1:
+        raise InputError(
+            f"`{name}` names both a source and a run. Say which with ",
+            Setting("kind", "source"),
+            " or ",
+            Setting("kind", "run"),
+            ".",
+        )
+    return kinds[0]
 
 
 def _change_graph(write: Write, source: Source, graph: Graph, claims: pa.Table | None) -> None:
@@ -114,7 +128,7 @@ def _change_graph(write: Write, source: Source, graph: Graph, claims: pa.Table |
     change = GraphChange(graph)
     if source.kind == "triples":
         change = concepts.change_concepts(write, source.name, graph, claims)
-    outdated = overlaps.prune(write, graph)
+    outdated = overlaps.prune(write, overlaps.words_that_lose(write, graph))
     if outdated is not None:
-        change = replace(change, removed={**change.removed, "OVERLAPS": outdated})
+        change = dataclasses.replace(change, removed={**change.removed, "OVERLAPS": outdated})
     write.change_graph(change)

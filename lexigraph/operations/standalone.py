@@ -6,9 +6,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from lexigraph.core.disk import replacing
 from lexigraph.core.errors import InputError, require_known_settings
 from lexigraph.core.graph import Graph
+from lexigraph.core.paths import writing_output
 from lexigraph.ingest.files import existing
 from lexigraph.ingest.vectors import read_vectors
 from lexigraph.models.imputation import train as kg2vec
@@ -38,7 +38,7 @@ def train_mgbert(
     whole, _ = _whole(graph)
     plain, _ = without_terms(whole, None)
     text = Text.unnamed(list(sentences))
-    with replacing(Path(folder)) as draft:
+    with writing_output(folder) as draft:
         draft.mkdir()
         report = mgbert.train(
             plain, CorpusTerms.of(whole), text, Text.unnamed(list(dev)), Pieces(chosen.base), chosen, draft
@@ -64,7 +64,7 @@ def train_kg2vec(
         table = features.table(lexicon.words)
     else:
         raise InputError("The graph has no vectors. Export it with `vectors=NAME`, or pass a vector file.")
-    with replacing(Path(folder)) as draft:
+    with writing_output(folder) as draft:
         draft.mkdir()
         report = kg2vec.train(lexicon, table, chosen, draft)
     return Imputer(Path(folder), lexicon, table, report=report, device=chosen.device)

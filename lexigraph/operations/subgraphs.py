@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lexigraph.core.errors import require_at_least, require_choice
 from lexigraph.core.schema import EDGES
+from lexigraph.operations.naming import source_files
 from lexigraph.operations.runs import pick_source
 from lexigraph.store.behind import edges_behind
 from lexigraph.store.engine import in_order
@@ -40,12 +41,13 @@ def subgraph(
     seeds = [find_word(now.graph, word) for word in _listed(around)]
     graph = pull_around(now.graph, seeds, hops, selection) if seeds else pull(now.graph, selection)
     features = table.features(graph.keys("Word").to_pylist()) if table else None
-    return Subgraph(graph.nodes, {name: in_order(edges) for name, edges in graph.edges.items()}, features)
+    edges = {name: in_order(table) for name, table in graph.edges.items()}
+    return Subgraph(graph.nodes, edges, features, source_files(now))
 
 
 def subgraph_of(now: Snapshot, links: Sequence[Neighbor], sources: Sequence[str]) -> Subgraph:
     graph = with_nodes(now.graph, edges_behind(now.graph, links, sources), [])
-    return Subgraph(graph.nodes, graph.edges)
+    return Subgraph(graph.nodes, graph.edges, protected=source_files(now))
 
 
 def _listed(names: Names) -> list[str]:

@@ -203,9 +203,9 @@ class Catalog:
                 texts |= {row.id: row.text for row in connection.execute(query)}
         return [texts[number] for number in ids]
 
-    def document_sentences(self, source: str, split: str, document: int) -> list[str]:
+    def document_sentences(self, source: str, document: int) -> list[str]:
         column = tables.sentences.c
-        query = sql.select(column.text).where(column.source == source, column.split == split)
+        query = sql.select(column.text).where(column.source == source)
         with self._transaction() as connection:
             return list(connection.scalars(query.where(column.document == document).order_by(column.id)))
 

@@ -9,9 +9,9 @@ from typing import Any
 import pyarrow as pa
 
 from lexigraph.core.advice import Action, Setting
-from lexigraph.core.disk import replacing
 from lexigraph.core.errors import InputError
 from lexigraph.core.fetched import Fetched
+from lexigraph.core.paths import writing_output
 from lexigraph.core.schema import NODES
 from lexigraph.store.catalog import SOURCE_FILES
 from lexigraph.store.change import GraphChange
@@ -62,7 +62,7 @@ def dump(storage: Storage, target: Path) -> None:
 
     if storage.path.resolve() in target.resolve().parents:
         raise InputError(f"`{target}` is inside the workspace. Keep a dump somewhere else.")
-    with replacing(target) as draft:
+    with writing_output(target) as draft:
         storage.read(lambda now: write(now, draft))
 
 

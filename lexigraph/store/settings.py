@@ -9,10 +9,11 @@ from typing import Self
 from lexigraph.core.advice import Action, Message
 from lexigraph.core.disk import sync
 from lexigraph.core.errors import StoreError
+from lexigraph.core.paths import SETTINGS_FILE
 from lexigraph.store.integrity.damage import Damage, Damaged
 from lexigraph.store.records import FORMAT_VERSION
 
-FILE = "lexigraph.json"
+FILE = SETTINGS_FILE
 UNFINISHED = "lexigraph.json.creating"
 """The settings' name while the workspace is being created. It tells a half-made folder from a damaged one."""
 

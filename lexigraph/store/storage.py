@@ -7,6 +7,7 @@ transaction. Settling then deletes the side that lost. Whoever next finds a note
 import logging
 import secrets
 import shutil
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,9 +19,12 @@ from typing import TypeVar
 from lexigraph.core.advice import Action, Setting
 from lexigraph.core.disk import discard_folders, share_like_new_files, sweep_scratch, sync, writing_to
 from lexigraph.core.errors import InputError, LexigraphError, StoreError
+from lexigraph.core.paths import CATALOG_FILE, WORKSPACE_FOLDERS
+from lexigraph.process import NOT_ON_WINDOWS
 from lexigraph.store import reserve, settings
 from lexigraph.store.catalog import SOURCE_FILES, Catalog, Changes
 from lexigraph.store.change import GraphChange
+from lexigraph.store.embedded.room import bring_home
 from lexigraph.store.engine import Engine, Query, Rows, View
 from lexigraph.store.integrity import damage
 from lexigraph.store.integrity.checksums import folder_faults, record_folder
@@ -35,7 +39,6 @@ T = TypeVar("T")
 FILE_KINDS = ("vectors", SOURCE_FILES, "runs")
 _OUR_FOLDERS = "[0-9]*-[0-9]*"
 """The names that `Write.new_folder` gives."""
-CATALOG = "catalog.sqlite"
 GRAPH = "graph"
 CACHE = "cache"
 
@@ -124,10 +127,12 @@ class Storage:
     """`after_write` sees each committed write and its result, under the write lock. It may keep caches."""
 
     def __init__(self, path: Path, wait: float, after_write: AfterWrite | None = None) -> None:
+        if sys.platform == "win32":
+            raise StoreError(NOT_ON_WINDOWS)
         self._after_write = after_write
         self.path = path
         self.wait = wait
-        self.catalog = Catalog(path / CATALOG)
+        self.catalog = Catalog(path / CATALOG_FILE)
         self._engine: Engine | None = None
         self._opening = threading.Lock()
 
@@ -161,6 +166,7 @@ class Storage:
                 self.catalog.require_file()
                 found = Settings.read(self.path)
                 engine = self._connect(found)
+                bring_home(self.path / GRAPH)
                 if found.format < FORMAT_VERSION:
                     self._upgrade(engine)
                 self._engine = engine
@@ -212,9 +218,8 @@ class Storage:
 
     def _require_room(self) -> None:
         """Tidying up deletes unknown files in our folders, so those must not be the user's."""
-        ours = (GRAPH, CACHE, "checkpoints", reserve.FILE, *FILE_KINDS)
-        taken = [name for name in ours if (self.path / name).exists()]
-        if taken and not (self.path / CATALOG).exists():
+        taken = [name for name in (*WORKSPACE_FOLDERS, reserve.FILE) if (self.path / name).exists()]
+        if taken and not (self.path / CATALOG_FILE).exists():
             raise InputError(f"`{self.path}` is not a workspace, and already has `{taken[0]}`. Choose another folder.")
 
     def read(self, reader: Callable[[Snapshot], T]) -> T:

@@ -1,16 +1,19 @@
 """Loading from the Hugging Face Hub or a local folder."""
 
+import json
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from lexigraph.core.errors import ModelError
+from lexigraph.core.progress import stage
 
 DEFAULT_BASE = "bert-base-uncased"
+REVISIONS_FILE = "revisions.json"
 
 # Without this, `transformers` asks a service on the Hub to convert a model that has no safetensors weights.
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
@@ -19,12 +22,53 @@ _changing_settings = threading.RLock()
 
 
 def from_pretrained(auto_class: str, name: str, **options: Any) -> Any:
-    """Load with a `transformers` auto class: quietly, and never through pickle or a model's own code."""
-    import transformers
+    """Load with a `transformers` auto class: quietly, and never through pickle or a model's own code.
 
+    `name` is a folder or a Hub model, which may end in `@revision`. The Hub is asked only if the cache lacks it.
+    """
     if auto_class.startswith("AutoModel"):
         _refuse_pickled_weights(Path(name))
         options |= {"use_safetensors": True, "dtype": "float32"}
+    if Path(name).exists():
+        return _load(auto_class, name, **options)
+    if folder := _cached_folder(name):
+        with suppress(ModelError):  # The cache may have only some of a model's files.
+            loaded = _load(auto_class, str(folder), **options)
+            if auto_class != "AutoTokenizer" or len(loaded) > len(loaded.all_special_ids):
+                return loaded
+    repository, _, revision = name.partition("@")
+    with stage(f"Downloading {repository}"):
+        return _load(auto_class, repository, revision=folder.name if folder else revision or None, **options)
+
+
+def record_revisions(folder: Path, names: Iterable[str]) -> None:
+    """Note in a run's folder which revision of each Hub model has been loaded for it."""
+    cached = {name: _cached_folder(name) for name in names if not Path(name).exists()}
+    revisions = {name: snapshot.name for name, snapshot in cached.items() if snapshot}
+    (folder / REVISIONS_FILE).write_text(json.dumps(revisions))
+
+
+def as_recorded(folder: Path, name: str) -> str:
+    """A model's name, at the revision that a run's folder has for it."""
+    path = folder / REVISIONS_FILE
+    revision = json.loads(path.read_text()).get(name) if path.exists() else None
+    return f"{name.partition('@')[0]}@{revision}" if revision else name
+
+
+def _cached_folder(name: str) -> Path | None:
+    """The cache's folder for a Hub model. It is named after the revision."""
+    from huggingface_hub import try_to_load_from_cache
+
+    repository, _, revision = name.partition("@")
+    with suppress(ValueError):  # It cannot be a Hub model's name.
+        found = try_to_load_from_cache(repository, "config.json", revision=revision or None)
+        return Path(found).parent if isinstance(found, str) else None
+    return None
+
+
+def _load(auto_class: str, name: str, **options: Any) -> Any:
+    import transformers
+
     try:
         with quietly(), _without_conversion():
             return getattr(transformers, auto_class).from_pretrained(name, trust_remote_code=False, **options)

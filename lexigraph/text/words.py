@@ -18,6 +18,7 @@ STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 stored OVERLAPS weights depend on this one."""
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_EXPONENT = re.compile("(?<=[0-9])(?=[⁰¹²³⁴⁵⁶⁷⁸⁹])")  # m² is m2, but 10⁶ is not 106.
 _JOINERS = re.compile(r"[\s_\-\u2010-\u2015]+")
 
 
@@ -29,7 +30,7 @@ def tidy(word: str) -> str:
 def fold(word: str) -> str:
     """A spelling without case or accents, and with a space for each hyphen or underscore."""
     if not word.isascii():
-        word = _ACCENTS.sub("", unicodedata.normalize("NFKD", word))
+        word = _ACCENTS.sub("", unicodedata.normalize("NFKD", _EXPONENT.sub("^", word)))
     if word.isascii() and word.isalnum():  # Most words, and much faster.
         return word.lower()
     if word.isascii():  # Most phrases, and also faster than the pattern.

@@ -91,13 +91,13 @@ def _last_update(job: lexigraph.Job) -> None:
         st.caption(text.message(f"The last update {', '.join(done)}."))
 
 
-def offer_removal(name: str, consequence: str) -> None:
-    """For a source or a run."""
+def offer_removal(kind: str, name: str, consequence: str) -> None:
+    """`kind` is `source` or `run`."""
     with st.popover("Remove", type="tertiary", key=f"removal of {name}"), explaining():
         st.caption(consequence)
         if st.button(f"Remove {text.literal(name)}", key=f"remove {name}", type="primary"):
             with st.spinner("Removing"):
-                workspace().remove(name)
+                workspace().remove(name, kind=kind)
             st.session_state.removed = name
             st.rerun()
 

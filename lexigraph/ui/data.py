@@ -64,5 +64,7 @@ def _source(source: lexigraph.Source, why_stale: str | None) -> None:
             st.badge("Stale", color="orange", help=text.message(f"It needs an update: {why_stale}."))
         st.space("stretch")
         if writable():
-            background.offer_removal(source.name, "Its nodes and edges go too, and models that used it become stale.")
+            background.offer_removal(
+                "source", source.name, "Its nodes and edges go too, and models that used it become stale."
+            )
     st.caption(nouns.counts(source.counts))

@@ -58,9 +58,7 @@ def show(kind: str, files: list[Path], settings: dict[str, Any]) -> None:
 
 def _read(kind: str, files: list[Path], settings: dict[str, Any]) -> _Preview:
     preview = _Preview((kind, files, settings))
-    location: Any = files
-    if kind != "corpus":
-        location = files[0] if len(files) == 1 else files[0].parent
+    location = files if kind in ("corpus", "triples") else files[0]
     handler = _Warnings(preview.problems)
     logging.getLogger("lexigraph").addHandler(handler)
     try:

@@ -45,7 +45,7 @@ def show(run: lexigraph.Run, stale: str | None) -> None:
                 st.badge("Stale", color="orange")
             st.caption(text.literal(_about(run)))
             if writable():
-                background.offer_removal(run.name, "The model and its scores go. Its sources stay.")
+                background.offer_removal("run", run.name, "The model and its scores go. Its sources stay.")
         if stale:
             st.caption(text.message(f"Since it was trained, {stale}."))
         if run.metrics:

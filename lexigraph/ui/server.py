@@ -3,9 +3,14 @@
 import ipaddress
 import json
 import os
+import socket
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
+
+import psutil
 
 from lexigraph.process import collect_less_often
 
@@ -35,14 +40,26 @@ def is_loopback(address: str) -> bool:
     return address.lower() == "localhost"
 
 
-def configure(address: str, port: int | None, browser: bool, writes: bool | None) -> tuple[list[str], bool]:
-    """Streamlit's flags, and whether visitors may write."""
+def local_names(address: str) -> list[str]:
+    """What a browser may call this machine. On every interface, those are its own name and addresses too."""
+    names = ["localhost", "127.0.0.1", "::1", address]
+    if address in ("0.0.0.0", "::"):
+        interfaces = chain.from_iterable(psutil.net_if_addrs().values())
+        own = [entry.address for entry in interfaces if entry.family in (socket.AF_INET, socket.AF_INET6)]
+        names += [socket.gethostname(), *(entry.partition("%")[0] for entry in own)]
+    return list(dict.fromkeys(names))
+
+
+def configure(
+    address: str, port: int | None, browser: bool, writes: bool | None, hosts: Sequence[str] = ()
+) -> tuple[list[str], bool]:
+    """Streamlit's flags, and whether visitors may write. `hosts` are further names that they may reach it by."""
     settings = _SETTINGS | {"server.address": address, "server.headless": not browser}
     flags = [f"--{name}={value}" for name, value in settings.items()]
     if port:
         flags.append(f"--server.port={port}")
-    if is_loopback(address):  # A web page could otherwise reach the app by pointing its own name at loopback.
-        flags += [f"--server.allowedHosts={host}" for host in ("localhost", address)]
+    # A web page could otherwise reach the app by pointing its own name at this machine.
+    flags += [f"--server.allowedHosts={host}" for host in (*local_names(address), *hosts)]
     if writes is None:
         writes = is_loopback(address)
     return flags, writes

@@ -140,11 +140,12 @@ def _define(term: str) -> None:
     definition = st.text_area("Definition", height=90, max_chars=5_000, **kept("new definition"))
     with st.container(horizontal=True, vertical_alignment="center"):
         asked = st.button("Define", type="primary")
-        replace = st.checkbox("In place of my earlier ones")
+        replace = st.checkbox("In place of my earlier ones", key=f"replace {st.session_state.get('saves', 0)} {term}")
     if asked:
         with explaining(), st.spinner("Saving"):
             workspace().define(term, definition, replace=replace)
             st.session_state.defined = term
+            st.session_state.saves = st.session_state.get("saves", 0) + 1  # The tick holds for one term, once.
             st.rerun()
 
 

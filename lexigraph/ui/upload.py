@@ -39,26 +39,42 @@ class _Destination:
 
 def show(status: lexigraph.Status, last_job: lexigraph.Job | None) -> None:
     state = st.session_state
-    if last_job and last_job.state == "done" and state.get("ingest started") == last_job.started:
-        del state["ingest started"]  # The files stay until then, so that a failed ingest can be corrected.
-        state.uploads = state.get("uploads", 0) + 1
     kinds = {label: kind for kind, label in SOURCE_KINDS.items()}
     label = st.segmented_control("Kind", list(kinds), default="Corpus", required=True, label_visibility="collapsed")
     kind = kinds[label]
     st.caption(_FORMATS[kind])
+    started, ingested = state.get("ingest started", (None, []))
+    if last_job and last_job.state == "done" and started == last_job.started:
+        del state["ingest started"]  # The files stay until then, so that a failed ingest can be corrected.
+        state.ingested_files = [*state.get("ingested_files", []), *ingested]
+        state.forms = state.get("forms", 0) + 1
     key = f"upload {label} {state.get('uploads', 0)}"
+    chosen = _as_list(state.get(key))
+    if chosen and not _waiting(chosen):  # A new key empties the field. A file that came meanwhile keeps it as it is.
+        state.uploads = state.get("uploads", 0) + 1
+        key = f"upload {label} {state.uploads}"
     several = kind in ("corpus", "triples")
-    uploaded: Any = st.file_uploader("File", accept_multiple_files=several, key=key, label_visibility="collapsed")
-    if not uploaded:
+    chosen = _as_list(st.file_uploader("File", accept_multiple_files=several, key=key, label_visibility="collapsed"))
+    waiting = _waiting(chosen)
+    if not waiting:
         state.pop("saved files", None)
         return
-    files = _saved(uploaded if several else [uploaded], "saved files")
-    _form(kind, files, status, is_busy=background.is_running(last_job))
+    if len(waiting) < len(chosen):
+        st.caption(text.literal(f"Still to ingest: {', '.join(upload.name for upload in waiting)}. The rest is done."))
+    _form(kind, _saved(waiting, "saved files"), status, is_busy=background.is_running(last_job))
+
+
+def _as_list(uploaded: Any) -> list[Any]:
+    return uploaded if isinstance(uploaded, list) else [uploaded] if uploaded else []
+
+
+def _waiting(uploads: list[Any]) -> list[Any]:
+    return [upload for upload in uploads if upload.file_id not in st.session_state.get("ingested_files", [])]
 
 
 def _form(kind: str, files: list[Path], status: lexigraph.Status, is_busy: bool) -> None:
     """The button stands above all that can change size, so that it never moves away from under a click."""
-    upload = f"{kind} {st.session_state.get('uploads', 0)}"  # In the keys of the fields, which the next upload clears.
+    upload = f"{kind} {st.session_state.get('forms', 0)}"  # In the keys of the fields, which the next upload clears.
     how = _how(kind, status, upload)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         destination = _destination(how, kind, files, status, upload)
@@ -72,10 +88,10 @@ def _form(kind: str, files: list[Path], status: lexigraph.Status, is_busy: bool)
         _check(destination, kind, files, status)
         if asked:
             job = lexigraph.Ingesting(workspace()).start(kind, files, destination.name, **settings)
-            st.session_state["ingest started"] = job.started
+            file_ids, _ = st.session_state["saved files"]
+            st.session_state["ingest started"] = (job.started, file_ids)
             st.rerun()
-    if is_append:
-        settings["name"] = destination.name
+    settings["name"] = destination.name
     if not is_busy:
         with explaining():
             preview.show(kind, files, settings)

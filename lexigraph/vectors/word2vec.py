@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import smart_open
 
-from lexigraph.core.disk import replacing
+from lexigraph.core.paths import writing_output
 
 # About 30 MB of text at 300 numbers a row.
 _ROWS_AT_ONCE = 10_000
@@ -31,7 +31,7 @@ def write_word2vec(path: Path, parts: Iterable[tuple[Sequence[str], np.ndarray]]
     written: set[str] = set()
     chosen = [_unwritten(words, matrix, written) for words, matrix in parts]
     width = chosen[0].matrix.shape[1]
-    with replacing(path) as draft, smart_open.open(draft, "wb") as file:
+    with writing_output(path) as draft, smart_open.open(draft, "wb") as file:
         file.write(f"{len(written)} {width}\n".encode())
         for names, rows, matrix in chosen:
             for start in range(0, len(names), _ROWS_AT_ONCE):

@@ -4,23 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lexigraph.ingest.documents import Document, article
+from lexigraph.ingest.documents import Document, article, as_blocks
 from lexigraph.ingest.files import File, malformed
 from lexigraph.ingest.formats.blocks import Block, blocks
+from lexigraph.ingest.raised import LEVEL, LOWERED, TAGS, as_plain_text
 
-MEDLINE_START = re.compile(r"PMID *- *\d")
+MEDLINE_START = re.compile(r"PMID *- *\d|PMC *- *PMC\d")  # PubMed Central puts its own id first.
 RIS_START = re.compile(r"TY {1,2}- ")
 _MEDLINE_FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,2}-(?: |$)(.*)")
 _RIS_FIELD = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)")
 # Scopus and Crossref leave these in an abstract.
-_INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|su[bp]|inf)>")
+_INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|jats:(?:italic|bold|sc))>")
+_SCRIPT_TAG = re.compile(r"<(/?)(?:jats:)?(sup|sub|inf)>")
 _BLOCK_TAG = re.compile(r"</?(?:p|br|h\d|jats:\w+)(?: [^<>]*)?/?>")
 
 Fields = dict[str, list[str]]
 
 
 def read_medline(path: File, name: str) -> Iterator[Document]:
-    for block in blocks(path, MEDLINE_START.match):
+    for block in blocks(path, _MedlineStarts()):
         first, line = block[0]
         if not MEDLINE_START.match(line):
             raise malformed(path, first, "expected a MEDLINE record, which begins as in `PMID- 12345`")
@@ -28,7 +30,24 @@ def read_medline(path: File, name: str) -> Iterator[Document]:
             if not line[0].isspace() and not _MEDLINE_FIELD.match(line):
                 raise malformed(path, number, "expected a MEDLINE field, as in `AB  - text`, or an indented line")
         fields = _fields(block, _MEDLINE_FIELD)
-        yield article(fields["PMID"][0], _first(fields, "TI", "BTI"), fields["AB"] or fields["OAB"][:1])
+        abstract = fields["AB"] or fields["OAB"][:1]
+        yield article(_first(fields, "PMID", "PMC"), _first(fields, "TI", "BTI"), as_blocks(abstract))
+
+
+class _MedlineStarts:
+    """Says of each line in turn whether it begins a record. In PubMed's own, the line `PMC` comes in the middle."""
+
+    def __init__(self) -> None:
+        self._after_blank = True
+        self._after_start = False
+
+    def __call__(self, line: str) -> bool:
+        may_begin = not self._after_start if line.startswith("PMID") else self._after_blank
+        begins = may_begin and bool(MEDLINE_START.match(line))
+        self._after_blank = not line.strip()
+        if line.strip():
+            self._after_start = begins and not line.startswith("PMID")
+        return begins
 
 
 def read_ris(path: File, name: str) -> Iterator[Document]:
@@ -43,7 +62,7 @@ def read_ris(path: File, name: str) -> Iterator[Document]:
             raise malformed(path, first, "this RIS record does not end with one `ER  -` line, so it may be cut off")
         own_name = _first(fields, "AN", "DO", "ID") or f"{name}:{first}"
         title = _untagged(_first(fields, "TI", "T1", "CT", "BT"))
-        yield article(own_name, title, map(_untagged, fields["AB"] or fields["N2"]))
+        yield article(own_name, title, as_blocks(map(_untagged, fields["AB"] or fields["N2"])))
 
 
 def _fields(block: Block, field_line: re.Pattern[str]) -> Fields:
@@ -65,4 +84,5 @@ def _first(fields: Fields, *tags: str) -> str:
 
 
 def _untagged(text: str) -> str:
-    return _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
+    text = _SCRIPT_TAG.sub(lambda tag: LEVEL if tag[1] else TAGS.get(tag[2], LOWERED), text)
+    return as_plain_text(_BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text)))

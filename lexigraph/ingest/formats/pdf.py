@@ -12,11 +12,12 @@ from statistics import median_low
 from typing import Any
 
 from lexigraph.core.errors import InputError, import_extra
-from lexigraph.ingest.documents import Document
+from lexigraph.ingest.documents import Document, as_blocks
 from lexigraph.ingest.files import File
 from lexigraph.ingest.formats.pages import Page, body_lines
-from lexigraph.ingest.formats.whole import content, prose
-from lexigraph.ingest.formats.wrapping import paragraphs
+from lexigraph.ingest.formats.whole import content, titled
+from lexigraph.ingest.formats.wrapping import paragraphs, plain_letters
+from lexigraph.ingest.raised import LEVEL, RAISED, as_plain_text
 
 LARGEST_PDF_MB = 256
 MOST_PAGES = 10_000
@@ -32,6 +33,7 @@ _ONE_THREAD = threading.Lock()  # PDFium is not thread-safe, and the app has a t
 _LINE = re.compile(r"[^\s\x02\ufffe][^\r\n\x02\ufffe]*[\x02\ufffe]?")
 _HYPHEN_MARK = re.compile(r"[\x02\ufffe]")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\ue000-\uf8ff\ufffd]")
+_NUMBER = re.compile(r"\d+[-−–]?\d+")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){5}\s*\d+\s*$")
 _PLACEHOLDER_TITLE = re.compile(r"(?i)^\(?(?:untitled|anonymous|unspecified)|^microsoft word - |\.[a-z]{3,4}$")
 
@@ -53,7 +55,9 @@ def read(path: File, name: str) -> Iterator[Document]:
         raise InputError(f"`{path}` has no text, as a scan has none. It needs OCR first, for example with OCRmyPDF.")
     has_title = stated_title.strip() and not _PLACEHOLDER_TITLE.search(stated_title)
     title = stated_title if has_title else _largest_text(pages)
-    return prose(name, title, paragraphs(body_lines([_spaced(page) for page in pages if page])))
+    texts = paragraphs(body_lines([_spaced(page) for page in pages if page]))
+    worded = (text for text in texts if any(map(str.isalpha, text)))  # A number by itself is a page's or a chart's.
+    return titled(name, title, as_blocks(map(plain_letters, worded)))
 
 
 def _extracted(path: File, data: bytes) -> tuple[str, list[list[_Line]]]:
@@ -84,7 +88,7 @@ def _lines(raw: Any, text: Any) -> list[_Line]:
     found = []
     whole = text.get_text_range()
     for match in _LINE.finditer(whole):
-        line = _UNPRINTABLE.sub(" ", _HYPHEN_MARK.sub("-", match[0])).strip()
+        line = _UNPRINTABLE.sub(" ", _HYPHEN_MARK.sub("-", _with_exponents(raw, text, match))).strip()
         if not line or _CONTENTS_LINE.search(line):
             continue
         # A line's first or last letter may be a footnote's mark, so three are measured.
@@ -93,6 +97,23 @@ def _lines(raw: Any, text: Any) -> list[_Line]:
         baseline, size = max(letters, key=lambda letter: letter[1])
         found.append(_Line(line, baseline, size))
     return found
+
+
+def _with_exponents(raw: Any, text: Any, line: re.Match[str]) -> str:
+    """A number's last digits are its exponent if they are smaller and higher than its first."""
+
+    def written(number: re.Match[str]) -> str:
+        start = line.start() + number.start()
+        baseline, size = _baseline_and_size(raw, text, start)
+        split = len(number[0])
+        while split > 1:
+            own_baseline, own_size = _baseline_and_size(raw, text, start + split - 1)
+            if own_size * _OTHER_SIZE > size or own_baseline <= baseline:
+                break
+            split -= 1
+        return as_plain_text(f"{number[0][:split]}{RAISED}{number[0][split:]}{LEVEL}")
+
+    return _NUMBER.sub(written, line[0])
 
 
 def _baseline_and_size(raw: Any, text: Any, at: int) -> tuple[float, float]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean
 
-from lexigraph.ingest.documents import LONGEST_FILE_DOCUMENT, Document, whole_file
+from lexigraph.core.blocks import PARAGRAPH, Block
+from lexigraph.ingest.documents import LONGEST_FILE_DOCUMENT, Document, as_blocks, whole_file
 from lexigraph.ingest.files import File, lines
 from lexigraph.ingest.formats.pages import body_lines
 from lexigraph.ingest.formats.wrapping import (
@@ -14,7 +15,7 @@ from lexigraph.ingest.formats.wrapping import (
     paragraphs,
     plain_letters,
 )
-from lexigraph.ingest.sentences import split_prose, split_sentences
+from lexigraph.ingest.sentences import split_sentences, unwrapped_lines
 
 LAYOUTS = ("lines", "prose")
 # In characters. The layout is judged from this much: enough to get past a title page and a table of contents.
@@ -55,25 +56,24 @@ def has_paragraphs(first_lines: list[str]) -> bool:
 def read_lines(path: File, name: str) -> Iterator[Document]:
     for number, line in lines(path):
         if line.strip():
-            yield Document(split_sentences(plain_letters(line)), f"{name}:{number}")
+            yield Document.of(split_sentences(plain_letters(line)), f"{name}:{number}")
 
 
 def read_whole(path: File, name: str) -> Iterator[Document]:
     """One document, whose lines are paragraphs or sentences."""
-    sentences = (sentence for part in _parts(path) for sentence in split_sentences(plain_letters(part)))
-    return whole_file(name, None, sentences)
+    texts = (line for part in _parts(path) for line in unwrapped_lines(plain_letters(part)))
+    return whole_file(name, None, (Block(PARAGRAPH, split_sentences(line)) for line in texts))
 
 
 def read_wrapped(path: File, name: str) -> Iterator[Document]:
     """One document. A form feed ends a page, as in text that was saved from a PDF."""
-    return whole_file(name, None, _unwrapped_sentences(path))
+    return whole_file(name, None, as_blocks(_paragraphs(path)))
 
 
-def _unwrapped_sentences(path: File) -> Iterator[str]:
+def _paragraphs(path: File) -> Iterator[str]:
     for part in _parts(path):
         pages = [page.split("\n") for page in part.split("\f") if page.strip()]
-        for paragraph in paragraphs(body_lines(pages)):
-            yield from split_prose(paragraph)
+        yield from paragraphs(body_lines(pages))
 
 
 def _parts(path: File) -> Iterator[str]:

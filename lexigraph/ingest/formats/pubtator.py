@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lexigraph.ingest.documents import Document, article
+from lexigraph.ingest.documents import Document, article, as_blocks
 from lexigraph.ingest.files import File, malformed
 from lexigraph.ingest.formats.blocks import blocks
 
@@ -22,13 +22,13 @@ class Mention(NamedTuple):
 
 def read(path: File, name: str) -> Iterator[Document]:
     for record in _records(path):
-        yield article(record.id, record.title, record.paragraphs)
+        yield article(record.id, record.title, as_blocks(record.paragraphs))
 
 
 def with_mentions(path: File) -> Iterator[tuple[Document, list[Mention]]]:
     """Each document with its annotated spans. Their offsets count the title, a space, and the abstract."""
     for record in _records(path):
-        document = article(record.id, record.title, record.paragraphs)
+        document = article(record.id, record.title, as_blocks(record.paragraphs))
         text = " ".join([record.title, *record.paragraphs])
         # Sentences are tidied of spaces, so a place is found again by the other characters before it.
         places = [

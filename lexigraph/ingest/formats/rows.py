@@ -60,7 +60,7 @@ def in_records(path: File, name: str, columns: Columns, tally: Tally) -> Iterato
         given = first_field(record, columns.id_names)
         title = first_field(record, TITLES)
         own_name = f"{name}:{number}" if given in (None, "") else str(given)
-        yield Document(split_sentences(record[field] or ""), own_name, str(title) if title else None)
+        yield Document.of(split_sentences(record[field] or ""), own_name, str(title) if title else None)
 
 
 def _lacks(path: File, number: int, record: Record, what: str) -> InputError:
@@ -98,7 +98,7 @@ def in_table(path: File, name: str, columns: Columns, tally: Tally) -> Iterator[
         for number, cells in table.rows(tally):
             given = "" if id_column is None else cells[id_column]
             title = "" if title_column is None else cells[title_column]
-            yield Document(split_sentences(cells[column]), given or f"{name}:{number}", title or None)
+            yield Document.of(split_sentences(cells[column]), given or f"{name}:{number}", title or None)
 
 
 def _wordiest(table: Table) -> int | None:

@@ -25,17 +25,17 @@ def read(path: File, name: str) -> Iterator[Document]:
         if "newdoc id" in comments or "newdoc" in comments:
             if document:
                 yield document
-            document = Document([], comments.get("newdoc id") or place, comments.get("meta::title"))
+            document = Document.of([], comments.get("newdoc id") or place, comments.get("meta::title"))
             size = 0
         elif document and size > LONGEST_FILE_DOCUMENT:
             yield document
-            document = Document([], document.name, document.title)
+            document = Document.of([], document.name, document.title)
             size = 0
         if document:
-            document.sentences.extend(texts)
+            document.blocks[0].sentences.extend(texts)
             size += sum(map(len, texts))
         else:
-            yield Document(texts, comments.get("sent_id") or place)
+            yield Document.of(texts, comments.get("sent_id") or place)
     if document:
         yield document
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from lexigraph.core.blocks import Block
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.documents import Document, whole_file
 from lexigraph.ingest.files import File, opened
 from lexigraph.ingest.formats.wrapping import plain_letters
-from lexigraph.ingest.sentences import split_prose
 
 
 def content(path: File, kind: str, most_megabytes: int) -> bytes:
@@ -19,9 +19,5 @@ def content(path: File, kind: str, most_megabytes: int) -> bytes:
     return data
 
 
-def prose(name: str, title: str | None, paragraphs: Iterable[str]) -> Iterator[Document]:
-    """A paragraph with no letter, such as a cell that holds a number, is left out."""
-    worded = (paragraph for paragraph in paragraphs if any(map(str.isalpha, paragraph)))
-    sentences = (sentence for paragraph in worded for sentence in split_prose(plain_letters(paragraph)))
-    title = " ".join(plain_letters(title or "").split())
-    return whole_file(name, title or None, sentences)
+def titled(name: str, title: str | None, blocks: Iterable[Block]) -> Iterator[Document]:
+    return whole_file(name, " ".join(plain_letters(title or "").split()) or None, blocks)

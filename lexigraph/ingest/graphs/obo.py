@@ -9,12 +9,14 @@ from collections.abc import Iterator
 
 from lexigraph.ingest.files import File, lines, malformed
 from lexigraph.ingest.graphs.mappings import mapping_relation
+from lexigraph.ingest.graphs.non_facts import is_curation, is_denied_or_conditional
 from lexigraph.ingest.knowledge import SCOPES, Knowledge
 
 _SYNONYMS = ("synonym", "exact_synonym", "narrow_synonym", "broad_synonym", "related_synonym")
 _LINKS = ("is_a", "relationship", "intersection_of")
+_NOT_STATED = "not stated"  # Where a stanza keeps the links that do not simply hold.
 _REFERENCES = ("xref", "xref_analog", "alt_id", "property_value")
-_TAGS = {"id", "name", "def", "is_obsolete", "replaced_by", *_SYNONYMS, *_LINKS, *_REFERENCES}
+_TAGS = {"id", "name", "def", "is_obsolete", "is_metadata_tag", "replaced_by", *_SYNONYMS, *_LINKS, *_REFERENCES}
 _IDS_NEEDED = {"id": 1, "is_a": 1, "relationship": 2, "intersection_of": 1}
 _ESCAPES = {"n": " ", "t": " ", "W": " "}
 
@@ -37,19 +39,25 @@ def read_obo(path: File, knowledge: Knowledge) -> None:
     links = []
     replacements = {}
     relations = {}
+    notes = set()
     for kind, stanza in _stanzas(path):
         key = stanza["id"][0]
         if kind == "typedef":
             relations[key] = "_".join(stanza["name"][0].split()) if stanza["name"] else key
+            if "true" in map(str.lower, stanza["is_metadata_tag"]):
+                notes.add(key)
         elif "true" in map(str.lower, stanza["is_obsolete"]):
             replacements[key] = stanza["replaced_by"]
             tally.skip("obsolete term")
         else:
             _add_term(key, stanza, knowledge)
+            tally.skip("link that is denied or conditional", len(stanza[_NOT_STATED]))
             links += [(key, relation, tail) for relation, tail in _links(stanza)]
     for head, relation, tail in links:
         if tail in replacements:
             tally.skip("link to an obsolete term")
+        elif relation in notes or is_curation(relation):
+            tally.skip("annotation")
         else:
             knowledge.relate(head, relations.get(relation, relation), tail)
     for obsolete, successors in replacements.items():
@@ -110,7 +118,11 @@ def _stanzas(path: File) -> Iterator[tuple[str, Stanza]]:
                 raise malformed(path, number, "expected a tag, a colon and a value")
             if kind and tag in _TAGS:
                 value, rest = _value(path, number, tag, text.strip())
-                stanza[_synonym_tag(rest) if tag == "synonym" else tag].append(value)
+                if tag == "synonym":
+                    tag = _synonym_tag(rest)
+                elif tag in _LINKS and is_denied_or_conditional(rest.partition("}")[0]):
+                    tag = _NOT_STATED
+                stanza[tag].append(value)
     yield from finished()
 
 

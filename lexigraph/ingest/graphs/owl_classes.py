@@ -7,6 +7,8 @@ from lexigraph.core.errors import InputError
 _OWL = "http://www.w3.org/2002/07/owl#"
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 SUBCLASS_OF = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
+_MEMBERSHIPS = (SUBCLASS_OF, f"{_OWL}equivalentClass", f"{_RDF}type")
+"""Only these say that what holds of their target holds of their subject."""
 CLASS_PARTS = {f"{_OWL}{name}" for name in ("onProperty", "someValuesFrom", "hasValue", "intersectionOf")}
 CLASS_PARTS |= {f"{_RDF}first", f"{_RDF}rest"}
 # Real classes have a handful of parts. This stops a list or an expression that contains itself.
@@ -20,7 +22,7 @@ Structure = Mapping[str, Mapping[str, list[str]]]
 def stated_links(links: Iterable[Link], structure: Structure) -> Iterator[Link]:
     """Each link, with a target that is an intersection or a restriction replaced by what it says of the subject."""
     for subject, predicate, target in links:
-        if target in structure["intersectionOf"] or target in structure["onProperty"]:
+        if predicate in _MEMBERSHIPS and (target in structure["intersectionOf"] or target in structure["onProperty"]):
             yield from _parts(subject, predicate, target, structure)
         else:
             yield subject, predicate, target

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.files import File
 from lexigraph.ingest.graphs.mappings import mapping_relation
+from lexigraph.ingest.graphs.non_facts import is_curation, is_denial
 from lexigraph.ingest.graphs.owl_classes import CLASS_PARTS, SUBCLASS_OF, stated_links
 from lexigraph.ingest.graphs.rdf_syntax import parse_rdf
 from lexigraph.ingest.knowledge import Knowledge
@@ -32,7 +33,19 @@ _VALUE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#value"
 _LEXICON = ("canonicalForm", "sense", "reference", "isLexicalizedSenseOf", "prefLabel", "altLabel")
 _BOOKKEEPING = {"inSubset", "inScheme", "topConceptOf", "hasTopConcept", "isDefinedBy", "seeAlso"}
 _BOOKKEEPING |= {"part_of_speech", "partOfSpeech", "synset_member", "lexical_domain"}
-_VOCABULARIES = ("http://www.w3.org/", "http://lemon-model.net/", "http://wordnet-rdf.princeton.edu/ontology")
+_VOCABULARIES = (  # The languages that an ontology is written in. Their terms are not its concepts.
+    "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "http://www.w3.org/2000/01/rdf-schema#",
+    "http://www.w3.org/2001/XMLSchema#",
+    "http://www.w3.org/2002/07/owl#",
+    "http://www.w3.org/2003/11/swrl",
+    "http://www.w3.org/2004/02/skos/",
+    "http://www.w3.org/2008/05/skos-xl#",
+    "http://www.w3.org/ns/lemon/",
+    "http://www.w3.org/ns/shacl#",
+    "http://lemon-model.net/",
+    "http://wordnet-rdf.princeton.edu/ontology",
+)
 _CODE = re.compile(r"\d{2}|:|^\W*$")
 _CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _OBO = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]+)_(\w+)")
@@ -82,6 +95,7 @@ class _Statements:
         self._values: dict[str, str] = {}
         self._left_out: dict[str, str] = {}
         self._parts: set[str] = set()
+        self._typed: dict[str, set[str]] = defaultdict(set)  # The subjects of each type, such as `Class`.
 
     def add(self, quad: Any) -> None:
         if _kind(quad.subject) == "Triple" or _kind(quad.object) == "Triple":
@@ -103,9 +117,13 @@ class _Statements:
         elif quad.predicate.value in CLASS_PARTS or name in _LEXICON:
             self._structure[name][subject].append(value)
             self._tally.keep()
+        elif is_denial(quad.predicate.value):
+            self._tally.skip("negation or disjointness")
         elif name in _BOOKKEEPING or value.startswith(_VOCABULARIES):
             if name == "type" and value.endswith(("Property", "#Ontology", "#ConceptScheme")):
                 self._left_out[subject] = "about the schema"
+            if name == "type":
+                self._typed[_local(value)].add(subject)
             self._tally.skip("about the schema" if name == "type" else "annotation")
         else:
             self._links.append((subject, quad.predicate.value, value))
@@ -196,7 +214,7 @@ class _Statements:
         defined = [(node, SUBCLASS_OF, node) for node in self._structure["intersectionOf"] if not node.startswith("_:")]
         notes = self._parts.intersection(note for _, _, note in self._notes)
         for subject, predicate, target in stated_links(self._links + defined, self._structure):
-            if subject in notes:
+            if subject in notes or self._is_a_note(subject, predicate):
                 self._tally.skip("annotation")
                 continue
             subject = senses.get(subject, subject)
@@ -207,6 +225,12 @@ class _Statements:
                 labels = _in_order(self._texts.get(predicate, []), NAMES)
                 relation = "_".join(labels[0].split()) if labels else _local(predicate)
                 yield _key(subject), relation, _key(target)
+
+    def _is_a_note(self, subject: str, predicate: str) -> bool:
+        if subject not in self._typed["Class"] and subject not in self._typed["Concept"]:
+            return False
+        is_declared_a_note = predicate in self._typed["AnnotationProperty"] and not predicate.startswith(_VOCABULARIES)
+        return is_declared_a_note or is_curation(predicate)
 
     def _why_not(self, node: str) -> str | None:
         return "about an anonymous node" if node.startswith("_:") else self._left_out.get(node)

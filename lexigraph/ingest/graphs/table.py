@@ -16,6 +16,7 @@ from lexigraph.ingest.tables import Table
 from lexigraph.text.identifiers import looks_like_id
 
 _SPLIT = re.compile(r"(.*[-_.])?(train|valid|dev|test)", re.IGNORECASE)
+_NEGATED = re.compile(r"true|yes|1|not(?:\|.*)?", re.IGNORECASE)
 _SYNSET_NAME = re.compile(r"(.+)\.[nvasr]\.(\d\d)")
 # How spreadsheets, R, pandas and databases write a missing value.
 _MISSING = {"", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N"}
@@ -60,7 +61,7 @@ class TripleRows:
         tally = self._knowledge.tally
         layout.report(table, tally)
         fixed_relation = (self._columns.fixed_relation or "").strip()
-        negated = table.column(["negated"])
+        qualifiers = [at for at, name in enumerate(table.header) if name in ("negated", "qualifier")]
         for number, cells in table.rows(tally):
             relation = fixed_relation if layout.relation is None else cells[layout.relation]
             triple = (cells[layout.head], relation, cells[layout.tail])
@@ -70,7 +71,7 @@ class TripleRows:
                 tally.skip("without a head, a relation or a tail")
             elif not all(triple):
                 raise malformed(table.path, number, "a triple needs a head, a relation and a tail")
-            elif negated is not None and cells[negated].lower() == "true":
+            elif any(_NEGATED.fullmatch(cells[column]) for column in qualifiers):
                 tally.skip("negated")
             elif table.holds_lists(triple):
                 raise malformed(table.path, number, "a head, a relation and a tail must each be one value, not a list")

@@ -10,6 +10,7 @@ import numpy as np
 
 from lexigraph.core.advice import Action
 from lexigraph.core.errors import InputError, require_at_least, require_choice
+from lexigraph.core.paths import require_free
 from lexigraph.models.device import find_device, within_memory
 from lexigraph.models.imputation.backbone.completion import Completed, complete
 from lexigraph.models.imputation.backbone.known import Known
@@ -74,7 +75,9 @@ class Imputer:
         name: str = "",
         report: Report | None = None,
         device: str = "auto",
+        protected: Sequence[tuple[str, str]] = (),
     ) -> None:
+        self._protected = protected  # The files of its sources, which `export` must not replace.
         self.device = find_device(device)
         self._run = SavedRun.read(folder, self.device)
         self.name = name
@@ -88,7 +91,7 @@ class Imputer:
 
     def on(self, device: str) -> "Imputer":
         """The same model on another device: auto, cpu, cuda or mps."""
-        return Imputer(self._run.folder, self._lexicon, self._table, self.name, self.report, device)
+        return Imputer(self._run.folder, self._lexicon, self._table, self.name, self.report, device, self._protected)
 
     def preferring(self, *sources: str) -> "Imputer":
         """The same model, for which a word that these sources define means only that, even if the table has it."""
@@ -99,6 +102,7 @@ class Imputer:
         for source in sources:
             require_choice("source of definitions", source, sorted(self._lexicon.definition_sources))
         other = Imputer(self._run.folder, self._lexicon.preferring(sources), self._table, self.name, self.report)
+        other._protected = self._protected
         other.device = self.device
         other._run = self._run
         return other
@@ -235,6 +239,7 @@ class Imputer:
 
         A word whose row is set aside replaces that row if it has the very same spelling.
         """
+        require_free(path, self._protected)
         requests = _requests(words)
         done = self.vectors(requests, refine=refine)
         parts = []

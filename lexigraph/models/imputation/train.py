@@ -18,6 +18,7 @@ from lexigraph.models.imputation.paper.model import PaperModel
 from lexigraph.models.imputation.saved import ORDER_FILE, SavedRun
 from lexigraph.models.imputation.settings import KG2VecSettings
 from lexigraph.models.report import Report
+from lexigraph.text.hub import record_revisions
 from lexigraph.vectors.order import frequency_order
 from lexigraph.vectors.table import VectorTable
 
@@ -60,6 +61,7 @@ def _train(
         if not report.losses:
             report.notes.append("Too few known words have evidence to learn from, so this is a weighted centroid.")
     run.write()
+    record_revisions(folder, [settings.encoder] if settings.encoder else [])
     _warn_of_few(settings.held_out, len(held_out), len(run.held_out))
 
     if not run.held_out:

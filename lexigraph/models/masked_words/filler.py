@@ -22,8 +22,9 @@ from lexigraph.models.masked_words.backbone.precision import resolved
 from lexigraph.models.masked_words.evaluation import cloze, held_out, look_up
 from lexigraph.models.masked_words.evaluation.probes import Probe, score_probes
 from lexigraph.models.masked_words.evaluation.terms import HiddenTerm, mined_terms, score_terms
+from lexigraph.models.masked_words.facts.meanings import ENCODER
 from lexigraph.models.masked_words.facts.questions import Facts, facts_of
-from lexigraph.models.masked_words.files import FINE_TUNED_BASELINE, RANKER_FILE, SETTINGS_FILE
+from lexigraph.models.masked_words.files import FINE_TUNED_BASELINE, RANKER_FILE, SETTINGS_FILE, require_whole
 from lexigraph.models.masked_words.filling.answers import has_one_gap, likeliest, score_candidates
 from lexigraph.models.masked_words.filling.candidates import compare
 from lexigraph.models.masked_words.filling.long_words import LongWords
@@ -39,6 +40,7 @@ from lexigraph.models.masked_words.prior.model import Prior
 from lexigraph.models.masked_words.ranker.model import Ranker
 from lexigraph.models.masked_words.settings import TRAINING_PRECISIONS, MGBertSettings
 from lexigraph.models.report import Report
+from lexigraph.text.hub import as_recorded
 from lexigraph.text.pieces import CONTINUATION, Pieces
 
 
@@ -56,15 +58,16 @@ class MaskFiller:
                 f"`{folder}` is not a saved model: it has no {SETTINGS_FILE}. Make one with ", Action("save"), "."
             )
         self.settings = MGBertSettings(**json.loads((self.folder / SETTINGS_FILE).read_text()))
+        require_whole(self.folder, self.settings)
         self.pieces = Pieces(str(folder))
         self._networks: dict[tuple[str, str], MaskedLM] = {}
-        self._new_vectors: torch.Tensor | None = None
+        self._new_words: dict[str, np.ndarray] = {}
 
     def on(self, device: str) -> "MaskFiller":
         """The same model on another device: auto, cpu, cuda or mps."""
         other = MaskFiller(self.folder, self.name, self.report, device)
         other.pieces = self.pieces
-        other._new_vectors = self._new_vectors
+        other._new_words = self._new_words
         return other
 
     def fill(
@@ -107,10 +110,12 @@ class MaskFiller:
     def with_words(self, vectors: Mapping[str, np.ndarray]) -> "MaskFiller":
         """A copy that also reads and proposes new words, given vectors in the base model's embedding space."""
         other = MaskFiller(self.folder, self.name, self.report, self._device_name)
+        given = {word.lower() for word in vectors}
+        earlier = {word: vector for word, vector in self._new_words.items() if word.lower() not in given}
         new = {word: vector for word, vector in vectors.items() if len(other.pieces.encode([word])[0]) > 1}
-        if new:
-            other.pieces = PiecesWithWords(str(self.folder), list(new))
-            other._new_vectors = torch.as_tensor(np.stack(list(new.values())))
+        other._new_words = earlier | new
+        if other._new_words:
+            other.pieces = PiecesWithWords(str(self.folder), list(other._new_words))
         return other
 
     def evaluate(
@@ -234,7 +239,9 @@ class MaskFiller:
 
     def _base(self, precision: str = "auto") -> Predictor:
         saved_here = not self.settings.has_graph_layer and (self.folder / "config.json").exists()
-        network = self._network(str(self.folder) if saved_here else self.settings.base, precision)
+        network = self._network(
+            str(self.folder) if saved_here else as_recorded(self.folder, self.settings.base), precision
+        )
         return Predictor(network, self.pieces, precision)
 
     def _ours(self, precision: str = "auto") -> Predictor:
@@ -247,8 +254,9 @@ class MaskFiller:
         key = (name, precision)
         if key not in self._networks:
             network = self._placed(name)
-            if self._new_vectors is not None:
-                network.add_words(len(self.pieces) - len(self._new_vectors), self._new_vectors)
+            if self._new_words:
+                vectors = torch.as_tensor(np.stack(list(self._new_words.values())))
+                network.add_words(len(self.pieces) - len(vectors), vectors)
             network.narrow(precision)
             self._networks[key] = network
         return self._networks[key]
@@ -282,7 +290,7 @@ class MaskFiller:
     @cached_property
     def _facts(self) -> Facts | None:
         has_triples = self._prior is not None and len(self._prior.graph.edges["RELATED"]) > 0
-        return facts_of(self._sources) if has_triples else None
+        return facts_of(self._sources, as_recorded(self.folder, ENCODER)) if has_triples else None
 
     @cached_property
     def _long_words(self) -> LongWords:

@@ -4,10 +4,11 @@ import logging
 import shutil
 from pathlib import Path
 
-from lexigraph.core.disk import replacing
+from lexigraph.core.paths import writing_output
 from lexigraph.models.masked_words.files import FINE_TUNED_BASELINE, MODEL_CARD
 from lexigraph.models.masked_words.paper.model import load_network
 from lexigraph.models.masked_words.settings import MGBertSettings
+from lexigraph.text.hub import as_recorded
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +31,10 @@ This folder holds the text of the train split and the graph, which its answers c
 
 def save(run: Path, settings: MGBertSettings, folder: Path) -> None:
     loss = _lost_in_transformers(settings)
-    with replacing(folder) as draft:
+    with writing_output(folder) as draft:
         shutil.copytree(run, draft, ignore=shutil.ignore_patterns(FINE_TUNED_BASELINE))
         if not (draft / "config.json").exists():
-            load_network(settings.base).save(draft)
+            load_network(as_recorded(run, settings.base)).save(draft)
         card = _CARD.format(
             base=Path(settings.base).name if Path(settings.base).is_absolute() else settings.base,
             in_transformers=loss or "Plain `transformers` gives the same answers from this folder.",

@@ -18,6 +18,7 @@ from lexigraph.models.masked_words.backbone.network import MaskedLM
 from lexigraph.models.masked_words.backbone.precision import resolved
 from lexigraph.models.masked_words.backbone.reader import Reader
 from lexigraph.models.masked_words.evaluation import cloze, held_out
+from lexigraph.models.masked_words.facts.meanings import ENCODER
 from lexigraph.models.masked_words.facts.questions import Facts, facts_of
 from lexigraph.models.masked_words.files import FINE_TUNED_BASELINE, SETTINGS_FILE
 from lexigraph.models.masked_words.filling.predictor import Predictor
@@ -33,6 +34,7 @@ from lexigraph.models.masked_words.prior.phrases import joined
 from lexigraph.models.masked_words.ranker.fit import Lesson, fit_ranker
 from lexigraph.models.masked_words.settings import MGBertSettings
 from lexigraph.models.report import Report
+from lexigraph.text.hub import record_revisions
 from lexigraph.text.pieces import Pieces
 
 RANKER_SHARE = 0.8  # The base model reads this much for the ranker, for each token that it reads for the prior.
@@ -97,6 +99,7 @@ def train(
 
     pieces.tokenizer.save_pretrained(folder)
     (folder / SETTINGS_FILE).write_text(json.dumps(asdict(settings), indent=2))
+    record_revisions(folder, [settings.base, ENCODER] if facts else [settings.base])
     held_out.record_seen(folder, train_ids + split.used)
     return training.final_report(network, prior, facts)
 

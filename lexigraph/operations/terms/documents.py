@@ -28,7 +28,7 @@ def documents(now: Snapshot, names: Sequence[str] | None) -> list[Document]:
 
 
 def sentences_of(now: Snapshot, document: Document) -> list[str]:
-    return now.catalog.document_sentences(document.source, document.split, _place(document))
+    return now.catalog.document_sentences(document.source, _place(document))
 
 
 def _place(document: Document) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from lexigraph.core.errors import InputError, require_at_least
+from lexigraph.core.graph import among
 from lexigraph.core.ragged import rank_within
 from lexigraph.core.schema import DOCUMENT, MENTION_COLUMNS, Place, document_id
 from lexigraph.operations.terms.corpora import Corpus, required_corpora
@@ -43,6 +44,7 @@ def mentions_of(now: Snapshot, corpora: list[Corpus], keys: list[str], top: int 
     ranked = []
     for number, corpus in enumerate(corpora):
         rows = _with_all(now, corpus, keys)
+        rows = _without_deleted(now, corpus.name, rows)
         documents = rows["document"].to_numpy()
         rows = rows.append_column("turn", pa.array(rank_within(documents)))
         rows = rows.append_column("in_document", pa.array(np.bincount(documents)[documents]))
@@ -55,6 +57,13 @@ def mentions_of(now: Snapshot, corpora: list[Corpus], keys: list[str], top: int 
     for number, corpus in enumerate(corpora):
         cited |= _cited(now, corpus.name, {at: row for at, row in enumerate(best) if row["corpus"] == number})
     return [cited[at] for at in sorted(cited)]
+
+
+def _without_deleted(now: Snapshot, corpus: str, rows: pa.Table) -> pa.Table:
+    """A document that a user deleted from the graph is not cited."""
+    numbers, place = np.unique(rows["document"].to_numpy(), return_inverse=True)
+    ids = pa.array([document_id(corpus, number) for number in numbers], pa.string())
+    return rows.filter(among(ids, now.graph.nodes(DOCUMENT, ids.to_pylist())["id"])[place])
 
 
 def _with_all(now: Snapshot, corpus: Corpus, keys: list[str]) -> pa.Table:
@@ -96,7 +105,6 @@ def _occurrences(now: Snapshot, corpus: Corpus, key: str) -> pa.Table:
 
 
 def _cited(now: Snapshot, corpus: str, rows: dict[int, dict]) -> dict[int, Mention]:
-    """A document that a user deleted from the graph is not cited."""
     ids = [document_id(corpus, row["document"]) for row in rows.values()]
     documents = {node["id"]: node for node in now.graph.nodes(DOCUMENT, ids).to_pylist()}
     texts = now.catalog.sentences_at(corpus, [row["sentence"] for row in rows.values()])

@@ -13,7 +13,7 @@ from lexigraph.core.errors import StoreError
 from lexigraph.core.progress import stage
 from lexigraph.core.schema import EDGES, OPTIONAL_COLUMNS
 from lexigraph.store.change import GraphChange
-from lexigraph.store.embedded import building, editing, elsewhere
+from lexigraph.store.embedded import building, editing, room
 from lexigraph.store.embedded.user_query import open_database, run_isolated
 from lexigraph.store.embedded.view import EmbeddedView, opened
 from lexigraph.store.engine import Engine, Query, Rows
@@ -79,16 +79,14 @@ class EmbeddedEngine(Engine):
     def has_room(self, state: State) -> bool:
         if not self.has_graph(state):
             return True
-        return elsewhere.has_room(self._folder, self._path(state.generation))
+        return not room.missing_room(self._path(state.generation))
 
     def stage(self, state: State, load: Load, change: GraphChange) -> None:
-        require_none(self.damage(state))  # Or the new file's checksum would vouch for the old one's damage.
+        self._require_changeable(state)
         current = self.view(state)
         path = self._path(load.number)
         with stage("Writing the graph"):
-            if load.replaces and not self.has_room(state):
-                elsewhere.build(path, current, load.replaces, change)
-            elif not editing.edit(path, current, load.replaces, change):
+            if not editing.edit(path, current, load.replaces, change):
                 building.build(path, current, load.replaces, change)
         self._seal(load.number)
 
@@ -112,8 +110,12 @@ class EmbeddedEngine(Engine):
         return rows
 
     def _copy(self, state: State, load: Load) -> Path:
-        require_none(self.damage(state))
+        self._require_changeable(state)
         return Path(shutil.copyfile(self._path(state.generation), self._path(load.number)))
+
+    def _require_changeable(self, state: State) -> None:
+        require_none(self.damage(state))  # Or the new file's checksum would vouch for the old one's damage.
+        room.require_room(self._path(state.generation))
 
     def settle(self, state: State) -> None:
         self._require_graph(state)  # Without it, another file may be all that is left of the graph.
@@ -122,11 +124,7 @@ class EmbeddedEngine(Engine):
             self._view = None  # A file's room is free only once it is closed.
         for path in self._folder.iterdir():
             if path not in (current, self._record(state.generation).path):
-                elsewhere.discard(path)
                 path.unlink()
-        elsewhere.bring_home(current)
-        if state.pending:
-            elsewhere.discard_unlinked(self._path(state.pending.number))
 
     def close(self) -> None:
         self._view = None

@@ -1,6 +1,6 @@
 """A graph that has left the database, and the forms that it can take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lexigraph.core.disk import replacing
 from lexigraph.core.errors import require_choice
 from lexigraph.core.graph import Graph
+from lexigraph.core.paths import writing_output
 from lexigraph.store.export import folders, graphml, tensors
 from lexigraph.vectors.table import Features
 
@@ -28,6 +28,7 @@ class Subgraph(Graph):
     """Nodes and edges in an order that is the same on both engines, with a vector for each word if asked."""
 
     features: Features | None = None
+    protected: Sequence[tuple[str, str]] = ()  # The files of its sources, which `save` must not replace.
 
     def to_dgl(self) -> Any:
         """A DGL heterograph. Its attribute `names` has the nodes' texts, and the words behind integer codes."""
@@ -48,5 +49,5 @@ class Subgraph(Graph):
     def save(self, path: str | Path, format: str) -> None:
         """Write `dgl`, `pyg` or `graphml` as one file, or `scipy` or `parquet` as a folder."""
         require_choice("format", format, WRITERS)
-        with replacing(Path(path)) as draft:
+        with writing_output(path, self.protected) as draft:
             WRITERS[format](self, self.features, draft)

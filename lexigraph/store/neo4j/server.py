@@ -21,6 +21,7 @@ from lexigraph.core.advice import Setting
 from lexigraph.core.disk import replacing, writing_to
 from lexigraph.core.errors import InputError, StoreError
 from lexigraph.core.folders import cache_folder, data_folder
+from lexigraph.core.paths import user_path
 from lexigraph.core.progress import stage
 
 VERSION = "5.26.30"
@@ -64,9 +65,7 @@ class LocalNeo4j:
     """The server whose data is in `home`: by default LEXIGRAPH_NEO4J_HOME, else the user's data folder."""
 
     def __init__(self, home: str | Path | None = None) -> None:
-        self.home = (
-            Path(home or os.environ.get("LEXIGRAPH_NEO4J_HOME") or data_folder() / "neo4j").expanduser().resolve()
-        )
+        self.home = user_path(home or os.environ.get("LEXIGRAPH_NEO4J_HOME") or data_folder() / "neo4j").resolve()
         self._record = self.home / "server.json"
 
     def status(self) -> ServerStatus:

@@ -4,7 +4,7 @@ import copy
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ from lexigraph.models.imputation.evidence_network.finder import EvidenceFinder, 
 from lexigraph.models.imputation.evidence_network.network import EvidenceNetwork, Inputs
 from lexigraph.models.imputation.evidence_network.slots import Slots
 from lexigraph.models.imputation.evidence_network.stand_ins import StandIns
+from lexigraph.text.hub import as_recorded
 
 WEIGHTS_FILE = "relational.safetensors"
 ABOUT_FILE = "relational.json"
@@ -90,6 +91,8 @@ class EvidenceModel:
         weights = load_file(folder / WEIGHTS_FILE)
         mean, radius, centre, common = (weights.pop(f"space.{part.name}").numpy() for part in fields(Space))
         about = About(**json.loads((folder / ABOUT_FILE).read_text()))
+        if about.encoder:
+            about = replace(about, encoder=as_recorded(folder, about.encoder))
         model = cls(lexicon, known, about, Space(mean, float(radius), centre, common), device)
         model.network.load_state_dict(weights)
         return model

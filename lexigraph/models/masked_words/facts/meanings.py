@@ -26,9 +26,9 @@ class WordList(NamedTuple):
 
 
 class Meanings:
-    def __init__(self) -> None:
-        self._tokenizer = from_pretrained("AutoTokenizer", ENCODER)
-        self._model = from_pretrained("AutoModel", ENCODER)
+    def __init__(self, encoder: str = ENCODER) -> None:
+        self._tokenizer = from_pretrained("AutoTokenizer", encoder)
+        self._model = from_pretrained("AutoModel", encoder)
         self._embeddings = self._model.get_input_embeddings().weight.detach().numpy()
         self._centre = self._embeddings.mean(axis=0)
         self._vector = lru_cache(_REMEMBERED_WORDS)(self._unit_vector)
@@ -68,9 +68,9 @@ class Meanings:
 
 
 @cache
-def shared_meanings() -> Meanings:
+def shared_meanings(encoder: str = ENCODER) -> Meanings:
     """Every model of a process reads with the same encoder."""
-    return Meanings()
+    return Meanings(encoder)
 
 
 def likeness(some: WordList, others: WordList) -> np.ndarray:

@@ -141,12 +141,12 @@ def _is_incidental(pattern: Pattern, is_of_field: bool) -> bool:
     return pattern.beyond > MOST_BEYOND_IF_GENERAL or len(pattern.outer_words) > MOST_OUTER_WORDS_IF_GENERAL
 
 
-def facts_of(sources: Sources) -> Facts | None:
+def facts_of(sources: Sources, encoder: str = ENCODER) -> Facts | None:
     """None if the graph has no triples, or if the sentence encoder cannot be had: the model still answers without."""
     if not sources.knowledge.links.relations:
         return None
     try:
-        return Facts(sources, shared_meanings(), Gate.load())
+        return Facts(sources, shared_meanings(encoder), Gate.load())
     except ModelError:
         log.warning("Questions about facts are not answered, because the model `%s` cannot be downloaded.", ENCODER)
         return None

@@ -89,10 +89,12 @@ def _score_words(predictor: Predictor, sentences: list[Sentence], words: list[li
 def encode_candidates(
     candidates: Sequence[str], sentences: list[Sentence], pieces: Pieces, most_pieces: int
 ) -> dict[Word, str]:
-    """Each distinct candidate's pieces, and how the user spelled it."""
+    """Each distinct candidate's pieces, and how the user first spelled it."""
     if not candidates or not all(has_one_gap(tokens, pieces) for tokens in sentences):
         raise InputError(Setting("candidates"), " takes one or more words, for a sentence with one mask.")
-    spellings = dict(zip(map(tuple, pieces.encode_answers(candidates)), candidates, strict=True))
+    spellings: dict[Word, str] = {}
+    for encoded, word in zip(pieces.encode_answers(candidates), candidates, strict=True):
+        spellings.setdefault(tuple(encoded), word)
     for ids, word in spellings.items():
         if not 0 < len(ids) <= most_pieces or not pieces.ordinary[list(ids)].all():
             raise InputError(f"The candidate `{word[:40]}` is {len(ids)} pieces, or unknown ones. Leave it out.")

@@ -13,6 +13,14 @@ from lexigraph.text.words import STOP_WORDS
 
 KEPT_PIECES = 8  # Later pieces say little about whether a long name fits a gap.
 _OTHER_CHARACTERS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_PLAIN_HYPHENS = str.maketrans("\u2010\u2011\u2012\u2013\u2212", "-----")
+_JOINERS = regex.compile(
+    r"""[\s_'’"“”()\[\]]
+      | (?<=\p{L}\p{M}*\ ?) [-/] (?=\ ?[\p{L}\p{N}]) | (?<=\p{N}\ ?) [-/] (?=\ ?\p{L})  # Not in -5, 1-5 or CD4-.
+      | (?<=\p{L}) [.,:;] | [.,:;] (?![\p{L}\p{N}]) | (?<=\p{N}) , (?=\p{N}{3}(?!\p{N}))  # Not in 1.5 or .NET.
+    """,
+    regex.VERBOSE,
+)
 _DIGIT = regex.compile(r"\p{N}")
 
 
@@ -22,8 +30,13 @@ def letters(text: str) -> str:
 
 
 def same_answer(text: str) -> str:
-    """What two ways to write one answer share."""
-    return letters(text).lower()
+    """What two ways to write one answer share. `A-T` and `AT` are one answer, but `CD4+` and `CD4-` are two."""
+    return text.lower() if text.isalnum() else without_joiners(text).lower()
+
+
+def without_joiners(text: str) -> str:
+    """Without the spaces, hyphens and punctuation that only join a name's words, or stand around it."""
+    return _JOINERS.sub("", text.translate(_PLAIN_HYPHENS))
 
 
 def initials(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexigraph.models.masked_words.lexicon.forms import letters, same_answer
+from lexigraph.models.masked_words.lexicon.forms import same_answer, without_joiners
 from lexigraph.models.masked_words.lexicon.lexicon import NO_FORM
 from lexigraph.models.masked_words.lexicon.terms import UNKNOWN
 
@@ -32,7 +32,7 @@ class Spellings:
 
         A base model that `keeps_case` tells `Paris` from `paris`, so for it they are two forms.
         """
-        shared = letters if keeps_case else same_answer
+        shared = without_joiners if keeps_case else same_answer
         met = list(self._numbers)
         forms: dict[tuple[str, int], int] = {}
         spellings: list[str] = []

@@ -36,9 +36,10 @@ class Terms:
         return int(self.numbers.max(initial=UNKNOWN)) + 1
 
     def of_keys(self, keys: Iterable[str]) -> np.ndarray:
-        """A word that only the sources write in capitals is read as that symbol."""
+        """A word that only the sources write in capitals is read as that symbol, and the other way round."""
         known = self._by_key
-        return np.array([known.get(key) or known.get(key.upper(), UNKNOWN) for key in keys], np.int32)
+        found = (known.get(key) or known.get(key.upper()) or known.get(key.lower(), UNKNOWN) for key in keys)
+        return np.fromiter(found, np.int32)
 
     def of_phrases(self, phrases: list[str]) -> np.ndarray:
         return self.of_keys(phrase_keys(phrases))
