@@ -5,13 +5,16 @@ BIN := $(VENV)/bin
 # Without stored bytecode, each process that a test starts would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint lock
+.PHONY: demo test test-quick lint lock
 
 demo: $(VENV)/demo.installed
 	$(BIN)/lexigraph demo $(ARGS)
 
 test: $(VENV)/dev.installed
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-quick: $(VENV)/dev.installed
+	$(MAKE) test ARGS="-m quick $(ARGS)"
 
 lint: $(VENV)/dev.installed
 	$(BIN)/ruff check .

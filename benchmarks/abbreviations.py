@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from lexigraph.ingest.sentences import split_sentences
+from lexigraph.ingest.corpus.sentences import split_sentences
 from lexigraph.text.abbreviations import find_abbreviations
 
 Pair = tuple[str, str]

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from lexigraph import Workspace
-from lexigraph.models.masked_words.lexicon.forms import same_answer
+from lexigraph.index.terms.forms import same_answer
 
 LOOK_UPS = {
     "@genes with ": """

@@ -16,10 +16,10 @@ from scipy import sparse
 from benchmarks.measure import Cost, Inputs, command, cost, process, seconds
 from lexigraph import DEFAULT_BASE, Workspace
 from lexigraph.core.ragged import offsets_of
-from lexigraph.ingest.corpus import read_corpus
+from lexigraph.ingest.corpus.reader import read_corpus
 from lexigraph.ingest.counting.windows import Windows
-from lexigraph.ingest.nltk_data import find_nltk_corpus
-from lexigraph.ingest.records import records
+from lexigraph.ingest.published.nltk_data import find_nltk_corpus
+from lexigraph.ingest.tables.records import records
 from lexigraph.search.blocks import run_blocks
 from lexigraph.text.pieces import Pieces
 

@@ -7,6 +7,7 @@ that relation is right. The two look-ups that it is compared with choose among a
 by the words that a relation's name shares with the sentence.
 """
 
+import copy
 import csv
 import random
 import re
@@ -15,13 +16,14 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from lexigraph import Workspace
+from lexigraph.index.terms.forms import same_answer
 from lexigraph.models.intervals import mean_interval
 from lexigraph.models.masked_words.backbone.gaps import Gap
-from lexigraph.models.masked_words.lexicon.forms import same_answer
-from lexigraph.models.masked_words.ranker.features import KNOWLEDGE
-from lexigraph.models.masked_words.ranker.verdict import Verdict
+from lexigraph.models.masked_words.ranker.features import KNOWLEDGE, without
+from lexigraph.models.masked_words.ranker.ranking import Ranking
 from lexigraph.text.words import STOP_WORDS
 
 SUBJECTS_A_WORDING = 8
@@ -71,15 +73,19 @@ rights = [facts[subject][relation] for subject, relation, _ in asked]
 hits = {
     name: np.zeros(len(asked)) for name in ("base", "no knowledge graph", "a random object", "shared words", "ours")
 }
-filler = model._term_filler()
-for at, hearing in filler.hear([Gap.first_in(text) for text in texts], 1):
+filler = model._term_filler(model._evidence_now())
+without_graph = copy.deepcopy(filler.scorer)
+without_graph.lacking = KNOWLEDGE
+without_graph.reads *= torch.as_tensor(without(KNOWLEDGE))
+without_graph.presumed.zero_()
+for at, pool in filler.pools([Gap.first_in(text) for text in texts], 1):
     subject, _, wording = asked[at]
-    hits["base"][at] = same_answer(model.pieces.names[hearing.case.plain.argmax()]) in rights[at]
+    hits["base"][at] = same_answer(model.pieces.names[pool.context.plain.argmax()]) in rights[at]
     hits["a random object"][at] = by_shared_words(facts[subject], "", rights[at])
     hits["shared words"][at] = by_shared_words(facts[subject], wording, rights[at])
-    for name, lacking in (("no knowledge graph", KNOWLEDGE), ("ours", None)):
-        (first,) = Verdict(hearing, filler.ranker.scorers[lacking]).best(1)
-        hits[name][at] = same_answer(hearing.candidates.forms.spelling[first]) in rights[at]
+    for name, scorer in (("no knowledge graph", without_graph), ("ours", filler.scorer)):
+        (first,) = Ranking(pool, scorer).best(1)
+        hits[name][at] = same_answer(pool.candidates.forms.spelling[first]) in rights[at]
 
 wordings = np.array([wording for _, _, wording in asked])
 shares_a_word = np.array([bool(stems(relation) & stems(wording)) for _, relation, wording in asked])

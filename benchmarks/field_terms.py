@@ -13,9 +13,11 @@ import pyarrow.compute as pc
 
 from lexigraph import Request, Workspace
 from lexigraph.core.graph import Graph, among
+from lexigraph.index.index import FixedIndex
+from lexigraph.index.text import Text
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.encoder import SentenceEncoder
 from lexigraph.models.imputation.backbone.held_out import mentioned_rows, recover
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.baselines.a_la_carte import ALaCarte
 from lexigraph.models.imputation.evaluation.rows import Damped
 from lexigraph.models.imputation.imputer import Imputer
@@ -53,8 +55,8 @@ def contexts(model: Imputer) -> None:
     """Held-out known words of the corpus. Each row is compared with the first."""
     words = _held_out_in_corpus(model)
     known = model._known.without(words)
-    ours = model._run.model(model._lexicon, known)
-    baseline = ALaCarte(model._lexicon, known)
+    ours = model._run.model(model._now().lexicon, known)
+    baseline = ALaCarte(model._now().lexicon, known)
     methods = {
         "ours, contexts alone": ours.without("definition", "overlap", "concept", "spelling", "part"),
         "a la carte": baseline,
@@ -67,7 +69,7 @@ def sources(model: Imputer) -> None:
     """Held-out known words of the corpus, with a source taken out of the graph. The network is not trained again."""
     words = _held_out_in_corpus(model)
     known = model._known.without(words)
-    methods = {name: model._run.model(lexicon, known) for name, lexicon in _ablated(model._lexicon).items()}
+    methods = {name: model._run.model(lexicon, known) for name, lexicon in _ablated(model._now().lexicon).items()}
     _print_recovery(model, words, methods)
 
 
@@ -82,8 +84,8 @@ def synonyms(model: Imputer, pubtator: Path) -> None:
     diseases = np.array([disease for _, disease in ids.values()])
     is_same = (diseases[:, None] == diseases) & ~np.eye(len(names), dtype=bool)
     asked = is_same.any(axis=1)
-    vectors = {name: _imputed(model, lexicon, names) for name, lexicon in _ablated(model._lexicon).items()}
-    vectors |= _rivals(model, model._lexicon, names)
+    vectors = {name: _imputed(model, lexicon, names) for name, lexicon in _ablated(model._now().lexicon).items()}
+    vectors |= _rivals(model, model._now().lexicon, names)
     print(f"{asked.sum()} of {len(names)} names have a synonym")
     ranks = {}
     for name, matrix in vectors.items():
@@ -95,7 +97,7 @@ def synonyms(model: Imputer, pubtator: Path) -> None:
 
 def parents(model: Imputer) -> None:
     """Terms of the Disease Ontology with their edges hidden: the rank of a true parent among all that are parents."""
-    lexicon = model._lexicon
+    lexicon = model._now().lexicon
     graph = lexicon.graph
     related = graph.edges["RELATED"]
     is_a = related.filter(pc.and_(pc.equal(related["source"], ONTOLOGIES[0]), pc.equal(related["relation"], "is_a")))
@@ -118,7 +120,7 @@ def parents(model: Imputer) -> None:
     for name in ("NAMES", "DEFINED_AS"):
         without_any.edges[name] = graph.edges[name].filter(~np.isin(graph.ends(name)[0], nodes))
     for title, left in (("relations hidden", without_relations), ("relations and definition hidden", without_any)):
-        rest = Lexicon(_without_lone_definitions(left), lexicon.sentences)
+        rest = Lexicon(FixedIndex(_without_lone_definitions(left), lexicon.text))
         vectors = {"ours": _imputed(model, rest, names)} | _rivals(model, rest, names)
         ranks = {}
         for name, matrix in vectors.items():
@@ -129,18 +131,19 @@ def parents(model: Imputer) -> None:
 
 def _held_out_in_corpus(model: Imputer) -> list[str]:
     words = model._run.held_out
-    in_corpus = np.isin(model._known.rows(words), mentioned_rows(model._lexicon, model._known))
+    in_corpus = np.isin(model._known.rows(words), mentioned_rows(model._now().lexicon, model._known))
     return [words[at] for at in np.flatnonzero(in_corpus)]
 
 
 def _ablated(lexicon: Lexicon) -> dict[str, Lexicon]:
+    def without(names: tuple[str, ...], text: Text) -> Lexicon:
+        return Lexicon(FixedIndex(_without_sources(lexicon.graph, names), text))
+
     return {
         "ours": lexicon,
-        "ours, no ontologies": Lexicon(_without_sources(lexicon.graph, ONTOLOGIES), lexicon.sentences),
-        "ours, no ontologies or WordNet": Lexicon(
-            _without_sources(lexicon.graph, (*ONTOLOGIES, "wordnet")), lexicon.sentences
-        ),
-        "ours, no corpus": Lexicon(_without_sources(lexicon.graph, [CORPUS])),
+        "ours, no ontologies": without(ONTOLOGIES, lexicon.text),
+        "ours, no ontologies or WordNet": without((*ONTOLOGIES, "wordnet"), lexicon.text),
+        "ours, no corpus": without((CORPUS,), Text.of([])),
     }
 
 
@@ -170,7 +173,7 @@ def _without_lone_definitions(graph: Graph) -> Graph:
 
 
 def _imputed(model: Imputer, lexicon: Lexicon, names: list[str]) -> np.ndarray:
-    return Imputer(model._run.folder, lexicon, model._table).vectors(names).vectors
+    return Imputer(model._run.folder, FixedIndex(lexicon.graph, lexicon.text).read, model._table).vectors(names).vectors
 
 
 def _rivals(model: Imputer, lexicon: Lexicon, names: list[str]) -> dict[str, np.ndarray]:

@@ -26,6 +26,8 @@ asked = masks.sample_masks(masks.unseen(test, train), model.pieces, MASKS, np.ra
 network = load_network(model.settings.base)
 settings = replace(model.settings, epochs=int(sys.argv[2]))
 FineTuner(network, model.pieces, settings, new_accelerator()).run(train, [], "Fine-tuning", None)
-rows = {cloze.FINE_TUNED_BASE: cloze.outcomes(Predictor(network, model.pieces), asked).plain} | model._outcomes(asked)
+rows = {cloze.FINE_TUNED_BASE: cloze.outcomes(Predictor(network, model.pieces), asked).plain}
+text = model._learning()
+rows |= model._outcomes(asked, model._evidence_in(text.counted, text.terms))
 for name, metrics in cloze.compare(rows, asked)[0].items():
     print(name, metrics)

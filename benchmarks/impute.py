@@ -19,7 +19,7 @@ ONE_AT_A_TIME = 50
 
 with Workspace(sys.argv[1]) as workspace:
     model = workspace.kg2vec()
-lexicon = model._lexicon
+lexicon = model._now().lexicon
 known = model._known
 shuffled = np.random.default_rng(0).permutation(len(lexicon.words))
 first, *unknown = model.lacks([lexicon.words[node] for node in shuffled[: 5 * IN_BULK]])

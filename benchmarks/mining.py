@@ -18,10 +18,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from lexigraph import Workspace
-from lexigraph.ingest.corpus import read_corpus
+from lexigraph.ingest.corpus.reader import read_corpus
 from lexigraph.ingest.counting.scheduling import Scheduler, constant
 from lexigraph.ingest.mining import mine
-from lexigraph.ingest.nltk_data import find_nltk_corpus
+from lexigraph.ingest.published.nltk_data import find_nltk_corpus
 
 DOMAINS = ("corp", "equi", "wind")
 YAKE_LENGTHS = (1, 2, 3)

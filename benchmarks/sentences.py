@@ -12,9 +12,9 @@ from pathlib import Path
 
 from nltk.tokenize.punkt import PunktSentenceTokenizer
 
+from lexigraph.ingest.corpus.sentences import LONG_DOCUMENT, LONGEST_SENTENCE, split_sentences
 from lexigraph.ingest.files import existing
-from lexigraph.ingest.nltk_data import brown_files, untagged
-from lexigraph.ingest.sentences import LONG_DOCUMENT, LONGEST_SENTENCE, split_sentences
+from lexigraph.ingest.published.nltk_data import brown_files, untagged
 
 SENTENCES_IN_A_LINE = 8
 

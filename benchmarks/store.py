@@ -61,13 +61,13 @@ def engines(inputs: Inputs) -> None:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
-        embedded = Storage(Path(folder, "embedded"), 0)
+        embedded = Workspace(Path(folder, "embedded"))._storage
         rate("embedded load", lambda: load(embedded, graph))
         rate("embedded pull", lambda: pull(embedded))
         server = LocalNeo4j(Path(folder, "server"))
         uri = server.start(port).uri
         try:
-            remote, peer = Storage(Path(folder, "remote"), 0), Connection(uri)
+            remote, peer = Workspace(Path(folder, "remote"))._storage, Connection(uri)
             remote.create(Settings(neo4j=uri))
             peer.write("CREATE CONSTRAINT FOR (n:Peer) REQUIRE n.text IS UNIQUE")
             # Ours goes first each time, so the peer gets the warmer server.

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.measure import Inputs
 from lexigraph import Workspace
-from lexigraph.ingest.records import records
+from lexigraph.ingest.tables.records import records
 
 TERMS = 100_000
 LEADS = 20_000

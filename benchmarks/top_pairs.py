@@ -11,11 +11,11 @@ from sparse_dot_topn import sp_matmul_topn
 
 from benchmarks.measure import Inputs
 from lexigraph import DEFAULT_BASE
-from lexigraph.ingest.corpus import read_corpus
+from lexigraph.ingest.corpus.reader import read_corpus
 from lexigraph.ingest.counting import shards
 from lexigraph.ingest.counting.edges import DEFAULT_CAPS
 from lexigraph.ingest.counting.scoring import COSINE, Scoring
-from lexigraph.ingest.nltk_data import find_nltk_corpus
+from lexigraph.ingest.published.nltk_data import find_nltk_corpus
 from lexigraph.search.blocks import join_blocks, run_blocks
 from lexigraph.search.pairs import BLOCK_ROWS
 from lexigraph.text.pieces import Pieces

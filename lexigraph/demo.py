@@ -19,7 +19,7 @@ def build_demo(workspace: Workspace, base: str = DEFAULT_BASE, wordnet: str | Pa
         workspace.ingest_triples(wordnet, "wordnet")
     if CORPUS not in present:
         workspace.ingest_corpus(wordnet, CORPUS, base=base)
-    if "overlaps" not in present or CORPUS in workspace.status().stale:  # A demo of format 1 has no terms yet.
+    if "overlaps" not in present or CORPUS in workspace.status().stale:
         workspace.link()
     trained_on = [run.settings[MODEL_KINDS[run.kind].trains_on] for run in workspace.status().runs]
     # Both train on less than their defaults, so that the demo is ready sooner.

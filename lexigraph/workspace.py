@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from lexigraph.core import paths
 from lexigraph.core.advice import Action, Setting
@@ -20,16 +21,20 @@ from lexigraph.store.storage import Snapshot, Storage, Write
 from lexigraph.text.hub import DEFAULT_BASE
 
 if TYPE_CHECKING:
+    from lexigraph.core.blocks import Block
     from lexigraph.core.fetched import Fetched
+    from lexigraph.index.short_forms import Abbreviation
+    from lexigraph.index.tagger import Annotated
     from lexigraph.models.imputation.imputer import Imputer
     from lexigraph.models.imputation.missing import MissingWord
     from lexigraph.models.masked_words.filler import MaskFiller
     from lexigraph.models.report import Report
+    from lexigraph.operations.adding import Added
     from lexigraph.operations.checking import Checked
+    from lexigraph.operations.corpus.rereading import Synced
     from lexigraph.operations.status import Status
-    from lexigraph.operations.terms.annotating import Annotated, Annotator
     from lexigraph.operations.terms.documents import Document
-    from lexigraph.operations.terms.listing import Abbreviation, Term
+    from lexigraph.operations.terms.listing import Term
     from lexigraph.operations.terms.page import TermPage
     from lexigraph.operations.terms.search import Mention
     from lexigraph.operations.updating import Step
@@ -38,12 +43,17 @@ if TYPE_CHECKING:
     from lexigraph.store.records import Example, Source
 
 Location = str | Path
+T = TypeVar("T")
 
 
-def _keep_export(write: Write, now: Snapshot) -> None:
-    from lexigraph.operations.exports import keep_export
+def _listed(one_or_many: Any) -> list[Any]:
+    return [one_or_many] if isinstance(one_or_many, str | Path) else list(one_or_many)
 
-    keep_export(write, now)
+
+def _convert(write: Write) -> None:
+    from lexigraph.operations.upgrading import convert_workspace
+
+    convert_workspace(write)
 
 
 class Workspace:
@@ -55,9 +65,8 @@ class Workspace:
 
     def __init__(self, path: Location | None = None, *, wait: float = 600) -> None:
         self.path = user_path(path or os.environ.get("LEXIGRAPH_WORKSPACE") or "lexigraph-workspace").absolute()
-        self._storage = Storage(self.path, wait, after_write=_keep_export)
+        self._storage = Storage(self.path, wait, _convert)
         self._models = Models(self._storage)
-        self._annotator: Annotator | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -105,6 +114,43 @@ class Workspace:
 
         return check(self._storage)
 
+    def add(
+        self,
+        paths: Location | Sequence[Location],
+        *,
+        kind: str | None = None,
+        name: str | None = None,
+        base: str = DEFAULT_BASE,
+        ask: Callable[[str, str | None], str] | None = None,
+        dry_run: bool = False,
+    ) -> list[Added]:
+        """Ingest each file or folder as what it is, and link. One that cannot be read has a `failure`.
+
+        A file of no clear kind is refused before anything is stored, unless `kind` is given, or `ask` says which it is.
+        """
+        from lexigraph.operations import adding, linking
+
+        done = []
+        for one in adding.plan(_listed(paths), kind, name, ask, self._sources()):
+            try:
+                if one.action == "sync":
+                    self.sync(one.name, dry_run=dry_run)
+                    source = self._sources()[one.name]
+                elif one.kind == "corpus":
+                    is_appended = one.action == "append"
+                    source = self.ingest_corpus(one.paths, one.name, base=base, append=is_appended, dry_run=dry_run)
+                else:
+                    source = getattr(self, f"ingest_{one.kind}")(one.paths[0], one.name, dry_run=dry_run)
+                done.append(dataclasses.replace(one, source=source))
+            except InputError as error:
+                done.append(dataclasses.replace(one, failure=error.message))
+        if not dry_run:
+            linking.link_if_needed(self._storage, self._sources())
+        return done
+
+    def _sources(self) -> dict[str, Source]:
+        return self._storage.read(lambda now: now.catalog.sources()) if self._storage.exists else {}
+
     def ingest_triples(
         self,
         source: Location | Sequence[Location],
@@ -129,21 +175,35 @@ class Workspace:
         With `dry_run`, each ingest only reads, and its result's `details` have a `sample`. Each replaces the source
         that `name` names. Without one, it replaces a source from other paths only with `replace`.
         """
+        options = {
+            "language": language,
+            "head": head_column,
+            "tail": tail_column,
+            "relation": relation_column,
+            "fixed_relation": relation,
+            "head_name": head_name_column,
+            "tail_name": tail_name_column,
+            "weight": weight_column,
+            "properties": _listed(property_columns),
+            "header": header,
+        }
+        return self._ingest("triples", _listed(source), name, options, replace, dry_run)
+
+    def _ingest(
+        self, kind: str, paths: list[Location], name: str | None, options: dict[str, Any], replace: bool, dry_run: bool
+    ) -> Source:
         from lexigraph.operations import reading, sources
 
-        columns = reading.TripleColumns(
-            head=head_column,
-            tail=tail_column,
-            relation=relation_column,
-            fixed_relation=relation,
-            head_name=head_name_column,
-            tail_name=tail_name_column,
-            weight=weight_column,
-            properties=[property_columns] if isinstance(property_columns, str) else property_columns,
-            header=header,
-        )
-        incoming = reading.read_triples([source] if isinstance(source, str | Path) else source, name, language, columns)
-        return sources.put(self._storage, incoming, replace or name is not None, dry_run)
+        incoming = reading.read(kind, paths, name, options)
+        return self._caught_up(sources.put(self._storage, incoming, replace or name is not None, dry_run), dry_run)
+
+    def _caught_up(self, result: T, dry_run: bool = False, after_cypher: bool = False) -> T:
+        """The result of a write, once all that depends on that write has followed it."""
+        if not dry_run:
+            from lexigraph.operations.linking import catch_up
+
+            catch_up(self._storage, after_cypher)
+        return result
 
     def ingest_corpus(
         self,
@@ -171,18 +231,17 @@ class Workspace:
         `header` says whether a table's first row names its columns. `layout` says whether a text file has a document
         in each of its `lines`, or is `prose`.
 
-        `append` adds the documents that the corpus `name` lacks, and counts them with its own settings.
+        `append` adds the documents that the corpus `name` lacks, and replaces those that were edited.
         The result's `details["appended"]` says how many that were.
         """
-        from lexigraph.operations import appending, corpora
+        from lexigraph.operations.corpus import changing, readings, rereading, storing
 
-        locations = [source] if isinstance(source, str | Path) else source
-        options = corpora.CorpusOptions(
-            dev, test, window, base, max_edges, text_column, scheduler, id_column, header, layout
-        )
+        reading = readings.Reading(_listed(source), dev, test, text_column, id_column, header, layout)
+        counting = storing.Counting(window, base, max_edges, scheduler)
         if append:
-            return appending.append(self._storage, locations, name, options, dry_run)
-        return corpora.ingest(self._storage, locations, name, options, replace or name is not None, dry_run)
+            return self._caught_up(rereading.append(self._storage, reading, name, counting, dry_run), dry_run)
+        replace = replace or name is not None
+        return self._caught_up(changing.ingest(self._storage, reading, name, counting, replace, dry_run), dry_run)
 
     def ingest_definitions(
         self,
@@ -200,16 +259,14 @@ class Workspace:
 
         A glossary is a table, records, YAML or TBX. `header` says whether a table's first row names its columns.
         """
-        from lexigraph.operations import reading, sources
-
-        incoming = reading.read_definitions(source, name, word_column, text_column, language, header)
-        return sources.put(self._storage, incoming, replace or name is not None, dry_run)
+        options = {"word_column": word_column, "text_column": text_column, "language": language, "header": header}
+        return self._ingest("definitions", [source], name, options, replace, dry_run)
 
     def define(self, word: str, text: str, *, replace: bool = False) -> Source:
         """Add one definition to the source `my-definitions`. `replace` drops those that the word has there."""
         from lexigraph.operations.defining import define
 
-        return define(self._storage, word, text, replace)
+        return self._caught_up(define(self._storage, word, text, replace))
 
     def ingest_vectors(
         self,
@@ -222,10 +279,13 @@ class Workspace:
         replace: bool = False,
     ) -> Source:
         """Add a vector table: a GloVe or word2vec file, `glove`, `numberbatch`, or a model's input embeddings."""
-        from lexigraph.operations import reading, sources
+        return self._ingest("vectors", [source], name, {"limit": limit, "language": language}, replace, dry_run)
 
-        incoming = reading.read_vectors(source, name, limit, language)
-        return sources.put(self._storage, incoming, replace or name is not None, dry_run)
+    def sync(self, name: str | None = None, *, dry_run: bool = False) -> list[Synced]:
+        """Make a source, or every one that came from files, match those files again: added, edited and deleted."""
+        from lexigraph.operations.syncing import sync
+
+        return self._caught_up(sync(self._storage, name, dry_run), dry_run)
 
     def fetch(
         self, words: str | Sequence[str], *, contact: str | None = None, refresh: bool = False, add: bool = True
@@ -236,7 +296,8 @@ class Workspace:
         """
         from lexigraph.operations.fetching import fetch
 
-        return fetch(self._storage, [words] if isinstance(words, str) else words, contact, refresh, add)
+        found = fetch(self._storage, _listed(words), contact, refresh, add)
+        return self._caught_up(found, dry_run=not add or not self._storage.exists)
 
     def link(self, *, min_overlap: float = 0.1, max_edges: int = 10) -> Source:
         """Match each corpus's terms with today's names, and compute OVERLAPS edges as the source `overlaps`."""
@@ -245,7 +306,7 @@ class Workspace:
         return link(self._storage, min_overlap, max_edges)
 
     def update(self, *, dry_run: bool = False) -> list[Step]:
-        """Link what is stale, and train each stale run again with its own settings. The old runs are kept.
+        """Link and count what is stale, and train each stale run again with its own settings. The old runs are kept.
 
         Returns the steps taken, or with `dry_run` those that would be. A run that cannot be trained has a `failure`.
         """
@@ -253,11 +314,19 @@ class Workspace:
 
         return update(self._storage, dry_run)
 
-    def remove(self, name: str, *, kind: str | None = None) -> None:
-        """Remove a source, with the nodes that only it used, or a run. `kind` says which, if both have the name."""
-        from lexigraph.operations import sources
+    def remove(self, name: str, *, kind: str | None = None, document: str | Sequence[str] | None = None) -> None:
+        """Remove a source, with the nodes that only it used, or a run. `kind` says which, if both have the name.
 
-        sources.remove(self._storage, name, kind)
+        `document` removes only those documents of a corpus, by name, id or path. `sync` does not bring them back.
+        """
+        from lexigraph.operations import sources
+        from lexigraph.operations.corpus.changing import remove_documents
+
+        if document is None:
+            sources.remove(self._storage, name, kind)
+        else:
+            remove_documents(self._storage, name, _listed(document))
+        self._caught_up(None)
 
     def require_free(self, output: Location, inputs: Iterable[Location] = ()) -> None:
         """Refuse an output path that is one of `inputs`, a source's file, or one of the workspace's own files."""
@@ -323,9 +392,11 @@ class Workspace:
         return self._storage.read(read)
 
     def examples(self, word: str, top: int = 5) -> list[Example]:
-        """Sentences of the corpora's train splits that have the word."""
+        """The first sentences that have the word, outside any test split."""
+        from lexigraph.operations.terms.search import examples
+
         require_at_least(1, top=top)
-        return self._storage.read(lambda now: now.catalog.examples(word, top))
+        return self._storage.read_index(lambda index: examples(index, word, top))
 
     def definitions(self, word: str) -> list[lookup.Definition]:
         return self._storage.read(lambda now: lookup.definitions(now.graph, lookup.find_word(now.graph, word)))
@@ -358,20 +429,23 @@ class Workspace:
         """Sentences of any split that have all of some terms or phrases. A `top` of None gives every one."""
         from lexigraph.operations.terms.search import mentions
 
-        wanted = [terms] if isinstance(terms, str) else terms
-        return self._storage.read(lambda now: mentions(now, wanted, corpus, top))
+        return self._storage.read(lambda now: mentions(now, _listed(terms), corpus, top))
 
     def documents(self, names: str | Sequence[str] | None = None) -> list[Document]:
-        """The corpora's documents, or those with some names. Several documents may have one name."""
+        """The corpora's documents, or those with some names or ids. Several documents may have one name."""
         from lexigraph.operations.terms.documents import documents
 
         return self._storage.read(lambda now: documents(now, [names] if isinstance(names, str) else names))
 
     def sentences_of(self, document: Document) -> list[str]:
         """A document's text, a sentence at a time."""
-        from lexigraph.operations.terms.documents import sentences_of
+        return [sentence for block in self.blocks_of(document) for sentence in block.sentences]
 
-        return self._storage.read(lambda now: sentences_of(now, document))
+    def blocks_of(self, document: Document) -> list[Block]:
+        """A document's headings, paragraphs, list items and table rows, each with its sentences."""
+        from lexigraph.operations.terms.documents import blocks_of
+
+        return self._storage.read(lambda now: blocks_of(now, document))
 
     def annotate(self, text: str) -> Annotated:
         """A text with its mentions of the workspace's terms and names."""
@@ -379,14 +453,7 @@ class Workspace:
 
     def annotate_all(self, texts: Iterable[str]) -> list[Annotated]:
         """Many texts at once, which is much faster. An abbreviation that a text defines holds in that text alone."""
-        from lexigraph.operations.terms.annotating import Annotator
-
-        def current(now: Snapshot) -> Annotator:
-            last = self._annotator
-            return last if last and last.generation == now.state.generation else Annotator(now)
-
-        self._annotator = self._storage.read(current)
-        return self._annotator.annotate([texts] if isinstance(texts, str) else list(texts))
+        return self._storage.read_index(lambda index: index.tagger).annotate(_listed(texts))
 
     def cypher(
         self,
@@ -402,7 +469,8 @@ class Workspace:
         """Run one Cypher statement, read-only unless `write`. Parameters come as keywords or as a dict."""
         from lexigraph.operations.cypher import run
 
-        return run(self._storage, query, (parameters or {}) | named, write, max_rows, timeout)
+        rows = run(self._storage, query, (parameters or {}) | named, write, max_rows, timeout)
+        return self._caught_up(rows, dry_run=not write, after_cypher=True)
 
     def subgraph(
         self,
@@ -441,9 +509,12 @@ class Workspace:
     def sentences(self, corpus: str, split: str = "train") -> list[str]:
         """A corpus's `train`, `dev` or `test` sentences."""
         from lexigraph.operations.runs import pick_source
+        from lexigraph.operations.terms.documents import sentences_in
 
         require_choice("split", split, ("train", "dev", "test"))
-        return self._storage.read(lambda now: now.sentences(pick_source(now, "corpus", corpus).name, split))
+        return self._storage.read(
+            lambda now: list(sentences_in(now, pick_source(now, "corpus", corpus).name, split).texts)
+        )
 
     def publish_vectors(
         self,
@@ -466,9 +537,11 @@ class Workspace:
 
     def restore(self, folder: Location) -> None:
         """Load a dump. The workspace must be new or empty."""
+        from lexigraph.operations.upgrading import convert
         from lexigraph.store.dump import restore
 
-        restore(self._storage, user_path(folder))
+        restore(self._storage, user_path(folder), convert)
+        self._caught_up(None)
 
     def train(self, kind: str, /, **settings: Any) -> Any:
         """Train a model of one of the `MODEL_KINDS`, as in `train("mgbert", corpus="pubmed", seed=1)`."""
@@ -510,15 +583,17 @@ class Workspace:
         device: str = "auto",
         terms: bool = False,
         context: str = "sentence",
+        ablations: bool = True,
     ) -> Report:
         """Hits@k of a run and its baselines, on a file or a corpus's test or dev split.
 
         `terms` hides whole terms, not pieces: those that a PubTator file marks, or else the model's own. Their
-        `context` is the `sentence` or the whole `document`.
+        `context` is the `sentence` or the whole `document`. With `ablations`, rankers that each lack one kind of
+        evidence are fitted and scored too, which takes as long as training the ranker.
         """
         from lexigraph.operations import cloze
 
-        asked = cloze.Asked(file, corpus, split, masks, terms, context)
+        asked = cloze.Asked(file, corpus, split, masks, terms, context, ablations)
         return cloze.evaluate(self._storage, self.mgbert(run, device=device), asked)
 
     def add_words(self, model: MaskFiller, words: Mapping[str, str | None]) -> MaskFiller:
@@ -548,7 +623,7 @@ class Workspace:
 
         `model` stands in for `run`, such as one that prefers a source.
         """
-        from lexigraph.operations.imputation_text import text_and_terms
+        from lexigraph.operations.imputation import text_and_terms
 
         model = model or self.kg2vec(run)
         sentences, terms = text_and_terms(self._storage, corpus)

@@ -15,7 +15,7 @@ from lexigraph.cli import main
 from lexigraph.process import collect_less_often
 from lexigraph.store.neo4j.connection import Connection
 from lexigraph.text.pieces import Pieces
-from tests import samples
+from tests import manual, samples
 from tests.wikimedia import Wikimedia
 
 MAIN = sys.modules["__main__"]
@@ -27,6 +27,27 @@ settings.load_profile("seeded")
 collect_less_often()
 # A test's Neo4j lives too briefly to gain from Java's optimising compiler, which takes two fifths of its CPU time.
 os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+
+QUICK_FILES = (
+    "abbreviations",
+    "add",
+    "document_readers",
+    "glossaries",
+    "graph_readers",
+    "live_index",
+    "sync",
+    "terms",
+    "tokens",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The quick tier follows data from files to answers, on the embedded engine, with one shared pair of runs."""
+    for item in items:
+        needs_neo4j = "neo4j" in item.name or "neo4j_server" in item.fixturenames
+        if item.path.stem.removeprefix("test_") in QUICK_FILES and not needs_neo4j:
+            item.add_marker("quick")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -118,14 +139,30 @@ def pets(ws, populate):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory, worker_id):
+def demo(shared_folder):
     """The demo on the real WordNet, with the tiny BERT. Tests only read it, so parallel workers share one."""
-    own = tmp_path_factory.getbasetemp()
-    folder = own if worker_id == "master" else own.parent
-    with Workspace(folder / "demo") as workspace:
-        with FileLock(folder / "demo.lock"):
+    with Workspace(shared_folder / "demo") as workspace:
+        with FileLock(shared_folder / "demo.lock"):
             build_demo(workspace, samples.TINY_BERT)
         yield workspace
+
+
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory, worker_id):
+    """One folder for all parallel workers."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
+@pytest.fixture(scope="session")
+def runs_alone(shared_folder):
+    """A dump of a vector table and both models, without the text and the definitions that they were trained on."""
+    dump = shared_folder / "runs-alone"
+    with FileLock(shared_folder / "runs-alone.lock"), Workspace(shared_folder / "runs-alone-workspace") as workspace:
+        if not dump.exists():
+            manual.train_on_another_manual(workspace, shared_folder / "runs-alone-files")
+            workspace.dump(dump)
+    return dump
 
 
 @pytest.fixture
@@ -162,3 +199,9 @@ def cli(capsys, monkeypatch, tmp_path):
         return Result(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def linking_waits(monkeypatch):
+    """Every workspace counts as too large for a write to link it."""
+    monkeypatch.setattr("lexigraph.operations.linking.MOST_NAMES_AT_ONCE", -1)

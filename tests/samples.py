@@ -5,13 +5,18 @@ import socket
 from pathlib import Path
 
 import numpy as np
+from pyarrow import feather, parquet
 
 from lexigraph.core.disk import scratch_folder
+from lexigraph.index.index import FixedIndex
+from lexigraph.index.text import Text
+from lexigraph.ingest.corpus.documents import Document
+from lexigraph.ingest.corpus.reader import Columns, documents_in, find_parts
+from lexigraph.ingest.corpus.splits import arranged, spool
 from lexigraph.ingest.counting.edges import count_corpus
 from lexigraph.ingest.counting.scheduling import Scheduler
-from lexigraph.ingest.definitions import read_definitions
-from lexigraph.ingest.documents import Document
-from lexigraph.ingest.splits import spool
+from lexigraph.ingest.glossaries.reader import read_definitions
+from lexigraph.ingest.tally import Tally
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 NOTES = Path(__file__).parents[1] / "examples" / "tutorial" / "notes"
@@ -88,10 +93,9 @@ def graph_of(workspace):
 
 
 def count_documents(documents, pieces, window=20, cap=None):
-    """Every document is counted: the one dev sentence keeps any from being held out."""
     with scratch_folder() as folder:
         labelled = [("train", Document.of(sentences, "")) for sentences in documents]
-        text = spool([*labelled, ("dev", Document.of(["unread"], ""))], folder)
+        text = spool(labelled, folder)
         return count_corpus(text, pieces, "test", window, cap, Scheduler(), folder)
 
 
@@ -141,3 +145,34 @@ def topic_world(topics=12, words_a_topic=60, width=24):
         if row >= 12 * topics:
             matrix[row] = matrix[chosen].mean(axis=0) + 0.1 * rng.normal(size=width)
     return words, (3 * matrix + 1).astype(np.float32), definitions, topic
+
+
+def index_of(graph, sentences=()):
+    return FixedIndex(graph, Text.of_sentences(sentences))
+
+
+def read_documents(paths, tally=None):
+    tally = tally or Tally()
+    found = [document for _, document in documents_in(find_parts(paths, Columns(), tally), tally)]
+    if not found:
+        raise tally.nothing(paths[0], "text")
+    return found
+
+
+def split_as_a_corpus(documents, folder):
+    """The sentences of some documents, each a list of texts, with the splits that an ingest gives them."""
+    text = spool((("train", Document.of(sentences, "")) for sentences in documents), folder)
+    return arranged((text, np.ones(len(documents), bool))).sentences
+
+
+def files_with(folder, text):
+    """The files that hold a text in any letter case: as bytes, or inside a compressed table."""
+    found = []
+    for path in filter(Path.is_file, folder.rglob("*")):
+        content = path.read_bytes()
+        if content.startswith((b"PAR1", b"ARROW1")):
+            table = (parquet.read_table if content.startswith(b"PAR1") else feather.read_table)(path)
+            content += str(table.to_pydict()).encode()
+        if text.lower().encode() in content.lower():
+            found.append(path.relative_to(folder))
+    return found

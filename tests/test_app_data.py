@@ -60,7 +60,9 @@ def test_an_upload_replaces_only_a_chosen_source_of_its_own_kind(app_on, embedde
     assert "`overlaps` is taken" in app.enter("Name", "overlaps").warnings
 
 
-def test_appending_and_then_one_button_updates_what_is_stale(app_on, embedded, tmp_path, tokenizer_folder):
+def test_appending_and_then_one_button_updates_what_is_stale(
+    app_on, embedded, tmp_path, tokenizer_folder, linking_waits
+):
     embedded.ingest_definitions(write_glossary(tmp_path / "words.jsonl"))
     embedded.ingest_corpus(write(tmp_path / "pets.txt", "\n".join(SENTENCES)), base=tokenizer_folder)
     app = app_on(embedded).open("data")
@@ -117,8 +119,8 @@ def test_the_training_form_keeps_its_values_and_a_run_can_be_updated_and_removed
     assert (run.settings["epochs"], run.settings["seed"]) == (1, 5)
     assert "this model" in [row["Model"] for row in app.table()] and "ours" not in re.findall(r"`(\w+)", app.text)
 
-    embedded.ingest_definitions(write_glossary(tmp_path / "words.jsonl", definitions | {"new": words[0]}))
-    assert "Train `kg2vec-1` again: `words` changed." in app.run().text
+    embedded.ingest_vectors(write_vectors(tmp_path / "table.txt", words, 2 * matrix))
+    assert "Train `kg2vec-1` again: `table` changed." in app.run().text
     assert "trained `kg2vec-1` again as `kg2vec-2`" in app.press("Update").wait_for(Training(embedded)).text
     app.press("Remove kg2vec-1")
     assert [run.name for run in embedded.status().runs] == ["kg2vec-2"]
@@ -147,6 +149,7 @@ def test_every_setting_that_a_page_can_meet_has_a_field():
         "min_overlap",
         "max_edges",
         "words",
+        "document",
     }
     worded_by_the_cypher_page = {"write", "parameters"}
     without = set(literal_names("Setting")) - wording.LABELS.keys()

@@ -69,7 +69,7 @@ def test_a_long_document_opens_at_the_cited_sentence(app_on, embedded, tmp_path,
     monkeypatch.setattr(documents, "_PAGE_CHARACTERS", 500)
     book = write(tmp_path / "book.md", " ".join(f"The gout of hen {number} is mild." for number in range(100)))
     embedded.ingest_corpus(book, dev=write(tmp_path / "dev.txt", "It ends."), base=tokenizer_folder)
-    app = app_on(embedded).open("documents", name="book.md", at="hen 77 is")
+    app = app_on(embedded).open("documents", name="book.md", at="77")
     assert [mark.text_content() for mark in app.html.iter("mark")] == ["The gout of hen 77 is mild."]
     assert "hen 3 is" not in app.text
 

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -10,11 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexigraph import InputError, Workspace
-from lexigraph.ingest.documents import Document
-from lexigraph.ingest.holding_out import HoldOut
-from lexigraph.ingest.splits import spool, with_dev, write_documents
-from lexigraph.operations import corpora
-from tests.samples import graph_of, write
+from lexigraph.operations.corpus import changing
+from tests.samples import graph_of, split_as_a_corpus, write
 
 HERE = Path(__file__).parent
 ANIMALS = ("dog", "cat", "horse", "wombat", "axolotl", "pig", "goat")
@@ -33,33 +29,25 @@ def splits_of(workspace, name="notes"):
     return {split: workspace.sentences(name, split) for split in ("train", "dev", "test")}
 
 
-@given(
-    st.lists(st.lists(st.integers(0, 200).map(str), min_size=1, max_size=6), min_size=2, max_size=60), st.integers(0)
-)
-def test_a_documents_split_does_not_depend_on_what_follows(tmp_path, documents, cut):
-    def folder():
-        return Path(tempfile.mkdtemp(dir=tmp_path))
+@given(st.lists(st.lists(st.integers(0, 200).map(str), min_size=1, max_size=6), min_size=2, max_size=60), st.randoms())
+def test_a_documents_split_does_not_depend_on_the_order_of_the_documents(tmp_path, documents, rng):
+    def held(documents):
+        return sorted(map(str, split_as_a_corpus(documents, tmp_path).select(["text", "split"]).to_pylist()))
 
-    labelled = [("train", Document.of(sentences, "")) for sentences in documents]
-    cut = cut % (len(documents) - 1) + 1
-    first = spool(labelled[:cut], folder())
-    rest = with_dev(write_documents(labelled[cut:], folder()), earlier=first)
-    at_once = spool(labelled, folder()).sentences["split"].to_pylist()
-    assert first.sentences["split"].to_pylist() + rest.sentences["split"].to_pylist() == at_once
+    assert held(documents) == held(rng.sample(documents, len(documents)))
 
 
 @pytest.mark.parametrize(("documents", "length"), [(20, 1), (1, 25), (3, 10), (2, 500), (400, 8)])
-def test_a_corpus_of_any_shape_gets_dev_text_and_keeps_most_for_training(documents, length):
-    rule = HoldOut()
-    held = [rule.judge([f"Sentence {n} of {d}." for n in range(length)]) for d in range(documents)]
-    assert 0 < sum(map(sum, held)) <= 0.2 * documents * length
-    assert all(len(set(document)) == 1 for document in held[10:])
+def test_a_corpus_of_any_shape_gets_dev_text_and_keeps_most_for_training(tmp_path, documents, length):
+    texts = [[f"Sentence {n} of {d}." for n in range(length)] for d in range(documents)]
+    held = (split_as_a_corpus(texts, tmp_path)["split"].to_numpy() == "dev").reshape(documents, length)
+    assert 0 < held.sum() <= 0.2 * documents * length
+    assert documents < 50 or (held.all(axis=1) == held.any(axis=1)).all()
 
 
-def test_dev_grows_ever_more_slowly():
-    rule = HoldOut()
-    held = sum(rule.judge([f"Document {n}"] * 50)[0] for n in range(20_000)) * 50
-    assert 15_000 < held < 25_000
+def test_dev_stops_growing(tmp_path):
+    splits = split_as_a_corpus([[f"Document {n}"] * 10 for n in range(20_000)], tmp_path)["split"].to_numpy()
+    assert 4_000 < (splits == "dev").sum() < 6_000
 
 
 @pytest.mark.parametrize("dev_is_given", [False, True])
@@ -68,11 +56,9 @@ def test_appending_equals_ingesting_at_once(embedded, tmp_path, tokenizer_folder
     if dev_is_given:
         options["dev"] = abstracts(tmp_path / "held.jsonl", [100, 101])
     embedded.ingest_corpus(abstracts(tmp_path / "notes.jsonl", range(30)), **options)
-    before = splits_of(embedded)
     done = embedded.ingest_corpus(abstracts(tmp_path / "week-2.jsonl", range(25, 60)), append=True)
     assert (done.name, done.details["appended"]) == ("notes", 30)
     assert done.details["skipped"] == {"already in the corpus": 5}
-    assert all(after[: len(before[split])] == before[split] for split, after in splits_of(embedded).items())
     with Workspace(tmp_path / "fresh") as fresh:
         at_once = fresh.ingest_corpus(abstracts(tmp_path / "notes.jsonl", range(60)), **options)
         assert graph_of(embedded) == graph_of(fresh) and splits_of(embedded) == splits_of(fresh)
@@ -89,7 +75,7 @@ def test_append_on_the_command_line(cli, tmp_path, tokenizer_folder):
     assert "another `--window`" in cli("ingest", "corpus", week, "--append", "--window", 3).err
     assert cli("status", "--json").json == before
     revised = write(tmp_path / "revised.jsonl", json.dumps({"id": "PM3", "text": "It was a yak."}))
-    assert "other text under the name of `PM3`" in cli("ingest", "corpus", revised, "--append").err
+    assert "another document called `PM3`" in cli("ingest", "corpus", revised, "--append").err
     replaced = cli("ingest", "corpus", week, "--name", "notes", "--base", tokenizer_folder)
     assert "It now has only" in replaced.err and "`--append`" in replaced.err
 
@@ -110,15 +96,15 @@ def test_a_deleted_document_stays_deleted(embedded, tmp_path, tokenizer_folder):
 
 def test_two_appends_at_once_both_arrive(embedded, tmp_path, tokenizer_folder, monkeypatch):
     embedded.ingest_corpus(abstracts(tmp_path / "notes.jsonl", [0]), base=tokenizer_folder)
-    count = corpora.count
+    count = changing.with_counts
 
     def overtaken(*arguments):
-        monkeypatch.setattr(corpora, "count", count)
+        monkeypatch.setattr(changing, "with_counts", count)
         with Workspace(embedded.path) as other:
             other.ingest_corpus(abstracts(tmp_path / "theirs.jsonl", [1]), append=True)
         return count(*arguments)
 
-    monkeypatch.setattr(corpora, "count", overtaken)
+    monkeypatch.setattr(changing, "with_counts", overtaken)
     embedded.ingest_corpus(abstracts(tmp_path / "ours.jsonl", [2]), append=True)
     assert embedded.subgraph().nodes["Document"]["name"].to_pylist() == ["PM0", "PM1", "PM2"]
 

@@ -15,12 +15,12 @@ import openpyxl
 import pytest
 
 from lexigraph import InputError, read_pairs, read_probes
-from lexigraph.ingest.corpus import read_corpus
-from lexigraph.ingest.definitions import read_definitions
+from lexigraph.ingest.corpus.reader import read_corpus
 from lexigraph.ingest.files import LONGEST_LINE, MOST_ZIP_MEMBERS, existing
+from lexigraph.ingest.glossaries.reader import read_definitions
 from lexigraph.ingest.graphs.columns import TripleColumns
 from lexigraph.ingest.graphs.rdf_syntax import LARGEST_RDF
-from lexigraph.ingest.triples import read_triples
+from lexigraph.ingest.graphs.reader import read_triples
 from lexigraph.ingest.vectors import read_vectors
 from tests import document_samples, snippets
 from tests.samples import TRIPLES, write

@@ -11,9 +11,13 @@ from huggingface_hub.utils import are_progress_bars_disabled
 from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer, pipeline
 
 from lexigraph import MaskFiller, ModelError
+from lexigraph.core.graph import Graph
+from lexigraph.index.index import FixedIndex
+from lexigraph.index.text import Text
 from lexigraph.models.masked_words.backbone import masks
 from lexigraph.models.masked_words.backbone.families import HEADS, head_of, require_fit
 from lexigraph.models.masked_words.backbone.network import MaskedLM
+from lexigraph.models.masked_words.saving import save_index
 from lexigraph.text.hub import from_pretrained
 from tests.samples import SENTENCES, TINY_BERT, write
 
@@ -43,9 +47,10 @@ def shrunk(base, folder):
 
 def untrained(folder):
     """Enough of a saved model to answer with its base."""
-    write(folder / "mgbert.json", json.dumps({"base": str(folder)}))
-    write(folder / "prior.safetensors", "")
-    (folder / "graph").mkdir(exist_ok=True)
+    write(folder / "mgbert.json", json.dumps({"base": str(folder), "format": 3}))
+    for name in ("seen", "prior", "ranker"):
+        write(folder / f"{name}.safetensors", "")
+    save_index(FixedIndex(Graph.from_keys({}), Text.of([])), folder)
     return MaskFiller(folder)
 
 

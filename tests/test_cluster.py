@@ -23,7 +23,7 @@ def client():
 def test_a_cluster_counts_the_same_edges(client, embedded, tmp_path, tokenizer_folder, monkeypatch, killed):
     rng, words = random.Random(0), " ".join(SENTENCES).split()
     path = write(tmp_path / "pets.txt", "\n".join(" ".join(rng.choices(words, k=9)) for _ in range(300)))
-    monkeypatch.setattr("lexigraph.ingest.splits.CHARACTERS_A_BATCH", 2_000)
+    monkeypatch.setattr("lexigraph.ingest.corpus.splits.CHARACTERS_A_BATCH", 2_000)
     embedded.ingest_corpus(path, base=tokenizer_folder, window=4)
     local, compute, holders = contents(embedded.subgraph()), scheduling.Cluster.compute, []
     embedded.remove("pets")

@@ -9,14 +9,14 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
-from lexigraph import Workspace
-from lexigraph.core.schema import SINCE_FORMAT_2
+from lexigraph import InputError, MaskFiller, Workspace
 from lexigraph.store.export import tensors
 from lexigraph.store.records import FORMAT_VERSION
-from tests import public_interface
-from tests.samples import KILLER, contents
+from tests import public_interface, samples
+from tests.samples import KILLER, files_with, write
 from tests.workspaces.make import answers
 
 HERE = Path(__file__).parent
@@ -45,15 +45,30 @@ def unpacked(version, folder):
     return rounded(json.loads((folder / "answers.json").read_text()))
 
 
-def in_terms_of(version, found):
-    """Today's answers without what later formats added, which must be empty until the user links."""
-    if version == 1:
-        assert found["stale"].pop("finds") == "its terms have not been found yet"
-        for name in SINCE_FORMAT_2:
-            assert found["graph"].pop(name) == []
-        for triple in found["graph"]["RELATED"]:
-            assert (triple.pop("weight"), triple.pop("properties")) == (None, None)
-    return found
+def assert_whole(found, expected, version):
+    """All that was stored is there. The upgrade adds the glossaries' concepts, and for format 1 documents and terms."""
+    for name, rows in expected["graph"].items():
+        added = [row for row in found["graph"][name] if str(row.get("id") or row.get("end")).startswith("entry:")]
+        assert len(added) == (len(expected["graph"]["DEFINED_AS"]) if name in ("Concept", "NAMES") else 0)
+        own = [{key: row[key] for key in rows[0]} for row in found["graph"][name] if row not in added]
+        assert own == rows or (version == 1 and name == "Word" and all(row in own for row in rows))
+    assert all(found["graph"][name] for name in ("Document", "MENTIONS", "CO_OCCURS"))
+    for source, (name, kind, counts) in zip(found["sources"], expected["sources"], strict=True):
+        assert source[:2] == [name, kind] and source[2].items() >= counts.items()
+    for key in {"runs", "sentences", "fetched", "abbreviations", "documents"} & expected.keys():
+        assert found[key] == expected[key]
+    for term, old in zip(found.get("terms", ()), expected.get("terms", ()), strict=True):
+        assert term | {"concepts": [id for id in term["concepts"] if not id.startswith("entry:")]} == old
+    for mention, old in zip(found.get("mentions", ()), expected.get("mentions", ()), strict=True):
+        assert mention.items() >= old.items()
+
+    # The runs answer through today's code, which also reads the dev split and the glossaries' concepts.
+    for key in {"filled", "filled terms"} & expected.keys():
+        assert found[key][0][0] == expected[key][0][0]
+    known, imputed = found["vectors"]
+    assert known == expected["vectors"][0]
+    old = np.array([value.expected for value in expected["vectors"][1]])
+    assert np.dot(imputed, old) > 0.99 * np.linalg.norm(imputed) * np.linalg.norm(old)
 
 
 @pytest.mark.parametrize("version", RELEASED_FORMATS)
@@ -62,28 +77,65 @@ def test_a_stored_workspace_and_its_dump_open_whole(version, ws, tmp_path):
     ws.restore(tmp_path / "stored/dump")
     with Workspace(tmp_path / "stored/workspace") as stored:
         for workspace in (stored, ws) if ws.status().engine == "embedded" else (ws,):
-            assert in_terms_of(version, as_json(answers(workspace, version))) == expected
-            workspace.link()
-            assert "finds" not in workspace.status().stale
+            assert_whole(as_json(answers(workspace, version)), expected, version)
+            assert workspace.check().ok and "finds" not in workspace.status().stale
             assert len(workspace.mentions("trumpets")) == 8 and workspace.terms()
-            assert workspace.sentences("finds") == expected["sentences"][0]
+            assert workspace.concepts("trumpet") == [] and any(concept.gloss for concept in workspace.concepts("puppy"))
+            with pytest.raises(InputError, match="no record of files"):
+                workspace.sync("finds")
             workspace.remove("zoo")
             assert workspace.status().edges["RELATED"] == 0
+            workspace.remove("finds")
+            assert not files_with(workspace.path, "found a trumpet")
+
+
+@pytest.mark.parametrize("version", RELEASED_FORMATS)
+def test_an_edge_on_an_upgraded_document_stays_with_it(version, tmp_path):
+    expected = unpacked(version, tmp_path)
+    with Workspace(tmp_path / "workspace") as stored:
+        [found] = stored.mentions(["judge", "cellar"])
+        edge = "(d:Document {id: $id}), (w:Word {text: 'dog'}) CREATE (d)-[:MENTIONS {source: 'me'}]->(w)"
+        stored.cypher(f"MATCH {edge}", id=found.document_id, write=True)
+        lines = ["A new first line.", *expected["sentences"][1], *expected["sentences"][0]]
+        stored.ingest_corpus(write(tmp_path / "finds.txt", "\n".join(lines)), "finds", base=samples.TINY_BERT)
+        [row] = stored.cypher("MATCH (d:Document)-[{source: 'me'}]->() RETURN d.id AS id")
+        assert stored.sentences_of(*stored.documents(row["id"])) == [found.sentence]
+
+
+@pytest.mark.parametrize("version", RELEASED_FORMATS)
+def test_a_saved_model_of_a_released_format_answers_alone(version, tmp_path):
+    """`save` copied a run's folder, with the base model beside it."""
+    expected = unpacked(version, tmp_path)
+    saved = shutil.move(tmp_path / "dump/runs/1", tmp_path / "saved")
+    MaskFiller(saved)
+    model = MaskFiller(shutil.move(saved, tmp_path / "moved"))
+    [piece] = model.fill("The pilot found a [MASK].", 1, pieces=True).predictions
+    assert piece.word == expected["filled"][0][0]
+    answers = model.fill("The baker found a [MASK] in the cellar.", 50).predictions
+    assert any("found a" in (reason.sentence or "") for answer in answers for reason in answer.evidence)
+    if version == 2:
+        assert model.fill("A [MASK] serves the forest.", 1).predictions[0].word == expected["filled terms"][0][0]
+        model.save(tmp_path / "again")
+        assert MaskFiller(tmp_path / "again").fill("A [MASK] serves.") == model.fill("A [MASK] serves.")
 
 
 @pytest.mark.parametrize(
-    "point", ["embedded.building.create_tables", "catalog.Catalog.finish", "settings.Settings.write"]
+    ("version", "point", "call"),
+    [
+        (1, "store.embedded.building.create_tables", 1),
+        (1, "store.catalog.Catalog.finish", 1),
+        (2, "store.catalog.Catalog.commit", 2),
+        (2, "store.catalog.Catalog.finish", 2),
+        (1, "store.settings.Settings.write", 1),
+    ],
 )
-def test_a_killed_upgrade_loses_nothing(point, tmp_path):
-    expected = unpacked(1, tmp_path)
-    command = [sys.executable, "-c", KILLER, f"lexigraph.store.{point}", "1", "-w", tmp_path / "workspace", "status"]
+def test_a_killed_upgrade_loses_nothing(version, point, call, tmp_path):
+    expected = unpacked(version, tmp_path)
+    command = [sys.executable, "-c", KILLER, f"lexigraph.{point}", str(call), "-w", tmp_path / "workspace", "status"]
     assert subprocess.run(command).returncode == -signal.SIGKILL
     with Workspace(tmp_path / "workspace") as stored:
-        assert all(
-            contents(stored.subgraph())[name] == expected["graph"][name] for name in ("Word", "DEFINED_AS", "NEXT")
-        )
-        assert [run.name for run in stored.status().runs] == [run[0] for run in expected["runs"]]
-        assert stored.cypher("MATCH (d:Document) RETURN count(d) AS n") == [{"n": 0}]
+        assert_whole(as_json(answers(stored, version)), expected, version)
+        assert stored.check().ok
     assert json.loads((tmp_path / "workspace/lexigraph.json").read_text())["format"] == FORMAT_VERSION
 
 

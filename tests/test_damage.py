@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from lexigraph import InputError, StoreError, Training, Workspace
+from lexigraph.operations.concepts import CLAIMS_FILE
+from lexigraph.store.corpus_files import FROM_THE_TEXT
 from tests.samples import write
 
 HERE = Path(__file__).parent
@@ -62,15 +64,18 @@ def outcomes(folder):
     return found
 
 
-@pytest.mark.parametrize(("origin", "patterns"), [("restored", ["**/*"]), ("upgraded", ["runs/**/*", "vectors/**/*"])])
-def test_any_file_that_is_cut_off(built, tmp_path, origin, patterns):
+@pytest.mark.parametrize("origin", ["restored", "upgraded"])
+def test_any_file_that_is_cut_off(built, tmp_path, origin):
+    """A cut of one byte is not tried, since a JSON file that loses only its last line break is still whole."""
     folder = shutil.copytree(built[origin], tmp_path / "workspace")
     expected = outcomes(folder)
     assert expected.pop("check") == [] and not any(isinstance(found, StoreError) for found in expected.values())
-    files = [path for pattern in patterns for path in sorted(folder.glob(pattern)) if path.is_file()]
-    files = [path for path in files if path.suffix or path.name in ("Word", "reserve")]  # A graph's tables are alike.
+    files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
+    files = [path for path in files if path.suffix or path.name in ("Word", "PMI", "reserve")]  # Tables are alike.
     files = [path for path in files if path.stat().st_size]
-    assert len(files) > 10
+    assert {"graph", "runs", "vectors", "source-files", "cache"} <= {
+        path.relative_to(folder).parts[0] for path in files
+    }
     for number, path in enumerate(files):
         size = path.stat().st_size
         with cut(path, (0, size // 2, size - 2)[number % 3]):
@@ -85,7 +90,7 @@ def test_any_file_that_is_cut_off(built, tmp_path, origin, patterns):
 def test_a_cut_graph_or_catalog_points_to_a_backup(cli, built, tmp_path, pattern, is_format_1):
     folder = unpack(tmp_path) if is_format_1 else shutil.copytree(built["restored"], tmp_path / "workspace")
     [path] = folder.glob(pattern)
-    for size in (0, 8_192, path.stat().st_size - 1):
+    for size in (0, 8_192, path.stat().st_size // 2, path.stat().st_size - 1):
         with cut(path, size):
             for said in (cli("check").out, cli("status").err, cli("define", "yak", "an ox").err):
                 assert f"damaged: `{path}`" in said and "`lexigraph restore`" in said
@@ -130,7 +135,8 @@ def test_each_repair_that_check_names_works(whole, tmp_path):
         write(whole / "training.json", '{"kind": "mg')
         with pytest.raises(StoreError, match=r"training\.json.*Workspace\.repair"):
             Training(workspace).job()
-        for pattern in ("source-files/*/*.parquet", "cache/*/Word", "runs/*/kg2vec.json", "reserve"):
+        made_again = [f"source-files/*/{name}" for name in (*FROM_THE_TEXT, "search.parquet", CLAIMS_FILE)]
+        for pattern in (*made_again, "cache/*/*/Word", "runs/*/kg2vec.json", "reserve"):
             for path in whole.glob(pattern):
                 os.truncate(path, 10)
         workspace.link()

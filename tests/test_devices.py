@@ -6,10 +6,10 @@ import torch
 from scipy import sparse
 
 from lexigraph import InputError, KG2VecSettings, MGBertSettings, ModelError
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.models import device as device_module
 from lexigraph.models.device import choose_int8_engine, find_device, within_memory
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.imputer import Imputer
 from lexigraph.models.imputation.train import train
 from lexigraph.models.masked_words.backbone import masks
@@ -19,7 +19,7 @@ from lexigraph.models.masked_words.backbone.reader import Reader
 from lexigraph.models.masked_words.paper.model import MGBert
 from lexigraph.vectors.table import VectorTable
 from tests.other_device import META, other_device
-from tests.samples import SENTENCES, TINY_BERT, topic_world
+from tests.samples import SENTENCES, TINY_BERT, index_of, topic_world
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*copying from a non-meta parameter")  # The stand-in does copy.
 
@@ -42,12 +42,12 @@ def test_imputation_trains_and_answers_on_another_device_as_on_the_cpu(tmp_path,
     knowledge = Knowledge("test")
     for word, definition in definitions.items():
         knowledge.define(word, definition)
-    lexicon = Lexicon(knowledge.graph())
+    lexicon = Lexicon(index := index_of(knowledge.graph()))
     table = VectorTable(words[:-5], matrix[:-5])
     with other_device() as operators:
         report = train(lexicon, table, KG2VecSettings(epochs=1, batch_size=64, **options), tmp_path)
         in_training = operators.calls
-        model = Imputer(tmp_path, lexicon, table)
+        model = Imputer(tmp_path, index.read, table)
         there = model.impute_all(words[-5:])
         assert report.details["device"] == "meta" and 0 < in_training < operators.calls
     here = model.on("cpu").vectors(words[-5:]).vectors

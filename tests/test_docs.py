@@ -16,6 +16,7 @@ from tests.samples import TINY_BERT, topic_world, write_vectors
 ROOT = Path(__file__).parent.parent
 # What each slow command is given, so that it is quick.
 SMALLER = {
+    "add notes/": ["--base", TINY_BERT],
     "ingest corpus": ["--base", TINY_BERT],
     "ingest vectors": ["--limit", 5_000],
     "train kg2vec": ["--epochs", 2],

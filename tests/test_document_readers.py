@@ -9,12 +9,10 @@ from pathlib import Path
 import pytest
 
 from lexigraph import InputError, LexigraphError
-from lexigraph.ingest.corpus import Columns, corpus_documents
+from lexigraph.ingest.corpus.formats.hyphens import LineJoiner
 from lexigraph.ingest.files import existing
-from lexigraph.ingest.formats.hyphens import LineJoiner
-from lexigraph.ingest.tally import Tally
 from tests.document_samples import PROSE, SAMPLES, TITLE, pdf, scan
-from tests.samples import write
+from tests.samples import read_documents, write
 
 REPORTED = Path(__file__).parent / "reported"
 PUBTATOR = (REPORTED / "abstracts.pubtator").read_text()
@@ -26,8 +24,8 @@ DEAFNESS = ["A family with inherited deafness.", "Three generations lost their h
 
 
 def documents(*paths, tally=None):
-    found = corpus_documents([existing(path) for path in paths], Columns(), tally or Tally())
-    return [(document.name, document.title, document.sentences) for _, document in found]
+    found = read_documents([existing(path) for path in paths], tally)
+    return [(document.name, document.title, document.sentences) for document in found]
 
 
 @pytest.mark.parametrize("name", ["a.pubtator", "a.txt"])
@@ -219,7 +217,7 @@ def test_an_error_names_the_file_and_the_place(tmp_path, name):
     [("a.pdf", "pdf.MOST_PAGES"), ("a.pdf", "pdf.LONGEST_PDF_TEXT"), ("a.docx", "word.LARGEST_DOCX_XML_MB")],
 )
 def test_a_document_past_a_limit_is_refused(tmp_path, monkeypatch, name, limit):
-    monkeypatch.setattr(f"lexigraph.ingest.formats.{limit}", 0)
+    monkeypatch.setattr(f"lexigraph.ingest.corpus.formats.{limit}", 0)
     with pytest.raises(InputError, match="over 0 "):
         documents(write(tmp_path / name, SAMPLES[name]()))
 

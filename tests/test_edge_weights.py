@@ -91,7 +91,7 @@ def test_occurs_with_is_pmi_over_whole_words(pieces, corpus):
 def test_shards_add_up_to_the_whole(pieces, corpus, cap):
     corpus = [[*sentence, "sackbut"] for sentence in corpus]
     whole = count(pieces, corpus, 4, cap).graph
-    with patch("lexigraph.ingest.splits.CHARACTERS_A_BATCH", 1):
+    with patch("lexigraph.ingest.corpus.splits.CHARACTERS_A_BATCH", 1):
         assert contents(count(pieces, corpus, 4, cap).graph) == contents(whole)
 
 

@@ -21,7 +21,7 @@ from lexigraph.store.export.pull import Selection, pull
 from tests.samples import contents, write
 
 TYPES = ["NAMES", "PMI", "MENTIONS"]
-STEPS = int(os.environ.get("LEXIGRAPH_EDITS", 4))
+STEPS = int(os.environ.get("LEXIGRAPH_EDITS", 6))
 
 
 def random_graph(rng, source, size, words):
@@ -36,13 +36,21 @@ def random_graph(rng, source, size, words):
         "MENTIONS": edge_table("MENTIONS", source, documents, keys("w", words), count=[2] * size),
     }
 
-    def texts():
-        return pa.array([rng.choice([None, "", "x", "a longer text, " * 3]) for _ in range(size)], pa.string())
+    def texts(keys, seed):
+        """A node always has the same ones, since a change to a node's text builds a new file."""
+        choices = [None, "", "x", "a longer text, " * 3]
+        return pa.array([random.Random(f"{key} {seed}").choice(choices) for key in keys], pa.string())
 
     nodes = {
-        "Concept": pa.table({"id": concepts, "name": texts(), "gloss": texts()}),
+        "Concept": pa.table({"id": concepts, "name": texts(concepts, 0), "gloss": texts(concepts, 1)}),
         "Document": pa.table(
-            {"id": documents, "name": texts(), "title": texts(), "source": [source] * size, "split": texts()}
+            {
+                "id": documents,
+                "name": texts(documents, 0),
+                "title": texts(documents, 1),
+                "source": [source] * size,
+                "split": texts(documents, 2),
+            }
         ),
     }
     return Graph.from_keys(edges, nodes)
@@ -63,13 +71,14 @@ def test_any_edits_equal_a_new_build(tmp_path, caplog):
         with opened(tmp_path / str(step), read_only=True) as current:
             export = pull(current, Selection(TYPES))
             source = rng.choice("abc")
-            replaced = source if rng.random() < 0.8 else None
+            replaced = source if step % 3 == 2 else None
             some = export.keyed("PMI").take(rng.sample(range(len(export.edges["PMI"])), rng.choice([1, 3])))
             added = random_graph(rng, source, rng.choice([1, 4, 10, 100]), 500)
-            change = GraphChange(added, {"PMI": some.select(EDGE_KEY)}) if rng.random() < 0.7 else GraphChange()
+            change = GraphChange(added, {"PMI": some.select(EDGE_KEY)}, loses_no_word=True)
+            change = change if rng.random() < 0.7 else GraphChange()
             building.build(tmp_path / "built", current, replaced, change)
-            if not editing.edit(tmp_path / str(step + 1), current, replaced, change):
-                assert "unused" in caplog.messages[-1]
+            if replaced or not editing.edit(tmp_path / str(step + 1), current, change):
+                assert replaced or "unused" in caplog.messages[-1]
                 building.build(tmp_path / str(step + 1), current, replaced, change)
         with opened(tmp_path / "built", read_only=True) as built, opened(tmp_path / str(step + 1), True) as edited:
             assert in_order(pull(edited, Selection())) == in_order(pull(built, Selection())), step

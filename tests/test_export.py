@@ -60,7 +60,9 @@ def test_hops_give_the_induced_neighbourhood(pets):
 
 def test_filters(pets):
     assert words(pets.subgraph("tail", 3, relations="part_of")) == {"tail", "dog"}
-    assert pets.subgraph(sources=["glossary"]).counts() == {"Word": 6, "Definition": 6, "DEFINED_AS": 6}
+    assert pets.subgraph(sources=["glossary"]).counts() == dict.fromkeys(
+        ["Word", "Concept", "Definition", "NAMES", "DEFINED_AS"], 6
+    )
     assert pets.subgraph(relations="OVERLAPS", min_weight=0.5).keyed("OVERLAPS")["weight"].to_pylist() == [2 / 3]
     assert words(pets.subgraph("cat", relations="PMI", top=1)) == {"cat", "chased"}
     whole, strongest = (pets.subgraph(relations="TFIDF", top=top).matrix("TFIDF") for top in (None, 1))

@@ -74,7 +74,7 @@ def test_a_killed_remove(ws, versions):
     kill(ws, "catalog.Catalog.commit", 1, "remove", "wn")
     assert_whole(ws, found[old])
     kill(ws, *POINTS[ws.status().engine][-1][:2], "remove", "wn")
-    assert [source.name for source in ws.status().sources] == ["glossary"] and stored_counts(ws) == (6, 6)
+    assert [source.name for source in ws.status().sources] == ["glossary"] and stored_counts(ws) == (12, 6)
 
 
 def test_a_killed_vector_ingest_leaves_no_files(embedded, tmp_path):

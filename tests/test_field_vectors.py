@@ -15,25 +15,25 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from lexigraph import InputError, KG2VecSettings, Request, Workspace
+from lexigraph.index.search import TextSearch
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Claim, Senses
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.models.imputation.backbone.completion import complete
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon, is_short_form
 from lexigraph.models.imputation.backbone.method import Guesses
-from lexigraph.models.imputation.backbone.senses import Claim, Senses
-from lexigraph.models.imputation.backbone.texts import LazyIndex, Sentences, TextIndex
 from lexigraph.models.imputation.evidence_network.calibration import MOST_FOR_SPELLING, chances, fit_curves
-from lexigraph.models.imputation.evidence_network.examples import lessons, other_names
+from lexigraph.models.imputation.evidence_network.examples import other_names, training_words
 from lexigraph.models.imputation.evidence_network.features import SPANS
 from lexigraph.models.imputation.imputer import Imputer
 from lexigraph.models.imputation.train import train
-from lexigraph.store.export.pull import Selection, pull
-from lexigraph.text.keys import is_symbol
+from lexigraph.text.keys import is_short_form
+from lexigraph.text.tokens import phrase_keys
 from lexigraph.text.words import STOP_WORDS, fold
 from lexigraph.vectors.junk import junk_rows
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.order import frequency_order
 from lexigraph.vectors.table import VectorTable
-from tests.samples import topic_world, write, write_glossary, write_vectors
+from tests.samples import index_of, topic_world, write, write_glossary, write_vectors
 
 WORDS, MATRIX, DEFINITIONS, TOPIC = topic_world(topics=6)
 # Rows of the table, each a copy of a word's. Word n has the topic n % 6.
@@ -143,7 +143,7 @@ def test_two_vectors_do_not_agree_just_for_being_rare():
 def test_a_short_form_of_the_corpus_is_not_read_as_its_lower_case_word(field):
     assert "qhs" in [neighbor.word for neighbor in field.neighbors("quixy", top=50)]
     imputer = field.kg2vec()
-    model = imputer._run.model(imputer._lexicon, imputer._known)
+    model = imputer._run.model(imputer._now().lexicon, imputer._known)
     (rows,) = model.evidence([model.senses.of(Request("quixy"))]).rows[:, SPANS["corpus"]]
     read = [model.known.table.words[row] for row in rows if row >= 0]
     assert read and "qhs" not in read
@@ -158,13 +158,10 @@ def test_the_row_of_a_corpuss_short_form_is_never_taught(tmp_path, tokenizer_fol
     lines = [f"The quixy hatch syth (qhs) is {word}. Its HES is {word}." for word in WORDS[:20]]
     with Workspace(tmp_path / "workspace") as workspace:
         workspace.ingest_corpus(write(tmp_path / "notes.txt", "\n".join(lines)), base=tokenizer_folder)
-        lexicon = Lexicon(
-            workspace._storage.read(lambda now: pull(now.graph, Selection())),
-            Sentences(pa.array(lines), pa.array(lines)),
-        )
+        lexicon = workspace._storage.read_index(Lexicon)
     known = Known(VectorTable(TABLE_WORDS, TABLE))
     senses = Senses(lexicon, known)
-    taught = {TABLE_WORDS[row] for row in lessons(lexicon, known, senses, np.random.default_rng(0)).rows}
+    taught = {TABLE_WORDS[row] for row in training_words(lexicon, known, senses, np.random.default_rng(0)).rows}
     assert senses.of(Request("qhs")).long_form == "quixy hatch syth"
     assert WORDS[1] in taught and not {"qhs", "hes"} & taught
 
@@ -254,11 +251,11 @@ def test_a_table_in_alphabetical_order_is_ranked_and_keeps_its_own_order_in_a_fi
     knowledge = Knowledge("test")
     for word in words[:80]:
         knowledge.define(word, definitions[word])
-    lexicon = Lexicon(knowledge.graph())
+    lexicon = Lexicon(index := index_of(knowledge.graph()))
     report = train(lexicon, table, KG2VecSettings(epochs=1, held_out=1_500), tmp_path)
     assert any("not in order of frequency" in note for note in report.notes)
     assert re.search(r"Only \d known words were held out.*1,500", caplog.text)
-    done = Imputer(tmp_path, lexicon, table).export(tmp_path / "all.txt", ["the"], whole_table=True)
+    done = Imputer(tmp_path, index.read, table).export(tmp_path / "all.txt", ["the"], whole_table=True)
     loaded = KeyedVectors.load_word2vec_format(tmp_path / "all.txt")
     assert loaded.index_to_key == table.words and (loaded.vectors == table.matrix).all()
     assert table.words[done.rows[0]] == "the"
@@ -269,7 +266,7 @@ def test_phrases_and_short_forms_are_taught_their_synonyms_row():
     knowledge.concept("1", [("aspirin", 0), ("acetylsalicylic acid", 0), ("ASA", 0), ("aspirin pill", 0)])
     knowledge.concept("2", [("bank", 0), ("river side", 0)])
     knowledge.concept("3", [("bank", 1)])
-    lexicon = Lexicon(knowledge.graph())
+    lexicon = Lexicon(index_of(knowledge.graph()))
     known = Known(VectorTable(["bank", "aspirin"], np.eye(2)))
     senses, rows = other_names(lexicon, known, Senses(lexicon, known), {0, 1}, np.random.default_rng(0), 9)
     assert {(sense.word, sense.hidden) for sense in senses} == {("acetylsalicylic acid", "aspirin"), ("ASA", "aspirin")}
@@ -299,7 +296,7 @@ PHRASES = st.lists(st.sampled_from(["a", "A", "ab", "AB", "Ab", "é", "1", " ", 
 @given(st.lists(PHRASES, max_size=6), st.lists(PHRASES, min_size=1, max_size=3))
 def test_a_search_finds_what_a_plain_scan_finds(texts, phrases):
     def keys(text):
-        return [token if is_symbol(token) else token.lower() for token in re.findall(r"\w+", text)]
+        return phrase_keys([text])[0].split()
 
     expected = [
         (word, number)
@@ -308,11 +305,27 @@ def test_a_search_finds_what_a_plain_scan_finds(texts, phrases):
         for at in range(len(tokens))
         if wanted and tokens[at : at + len(wanted)] == wanted
     ]
-    asked = [(phrase,) for phrase in phrases]
-    texts = pa.array(texts, pa.string())
-    for index in (TextIndex(texts), LazyIndex(texts).holding(asked)):
-        found = index.find(asked, 99)
-        assert list(zip(found.word.tolist(), index.numbers[found.text].tolist(), strict=True)) == expected
+    found = TextSearch.of(pa.array(texts, pa.string())).find([(phrase,) for phrase in phrases])
+    assert list(zip(found.word.tolist(), found.text.tolist(), strict=True)) == expected
+
+
+def test_a_search_tells_symbols_apart():
+    texts = ["A-T is rare.", "A T cell and a T-shirt.", "Vitamin C is good.", "Use C++ or C#.", "It was in WAS."]
+    found = TextSearch.of(pa.array(texts)).find([["A-T"], ["C++"], ["WAS"]])
+    assert (found.word.tolist(), found.text.tolist(), found.first[-1]) == ([0, 1, 2], [0, 3, 4], found.end[-1] - 1)
+
+
+def test_a_scan_of_many_definitions_finds_what_their_index_finds(monkeypatch):
+    knowledge = Knowledge("test")
+    for word, text in {"a": "Two mice.", "b": "A wind-turbine blade.", "c": "Nothing.", "d": "Wind turbines."}.items():
+        knowledge.define(word, text)
+    lexicon = Lexicon(index_of(knowledge.graph()))
+    found = []
+    for fewest in (100, 1):
+        monkeypatch.setattr("lexigraph.index.words.lexicon.FEWEST_DEFINITIONS_TO_SCAN", fewest)
+        search, numbers = lexicon.definitions_with(["wind turbine", "mice"])
+        found.append(sorted(numbers[search.find([["wind turbine", "mice"]]).text].tolist()))
+    assert found[0] == found[1] and len(found[0]) == 3
 
 
 @given(st.text("aB-_ \t\x1f'1", max_size=8))

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from translate.storage.tbx import tbxfile
 
 from lexigraph import InputError
-from lexigraph.ingest import markup
-from lexigraph.ingest.cells import plain_cell
+from lexigraph.ingest.corpus import markup
+from lexigraph.ingest.tables.cells import plain_cell
 from tests.samples import definitions_of, write
 
 REPORTED = Path(__file__).parent / "reported"

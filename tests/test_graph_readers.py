@@ -1,8 +1,8 @@
 import pytest
 
 from lexigraph import InputError
+from lexigraph.ingest.graphs.reader import read_triples
 from lexigraph.ingest.graphs.wordnet import read_synsets
-from lexigraph.ingest.triples import read_triples
 from tests.samples import write, write_wordnet
 from tests.snippets import CONCEPTNET, OBO, OWL, SKOS
 

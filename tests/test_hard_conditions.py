@@ -94,7 +94,9 @@ def test_the_next_command_deletes_what_a_killed_one_left(zoo, temporary, tmp_pat
     users_own = write(temporary / "lexigraph-workspace/notes.txt", "mine").parent
     with scratch_folder() as in_use:
         command = ["-w", zoo.path, "ingest", "corpus", write(tmp_path / "notes.txt", "a dog")]
-        killed = subprocess.run([sys.executable, "-c", KILLER, "lexigraph.operations.corpora.spool", "1", *command])
+        killed = subprocess.run(
+            [sys.executable, "-c", KILLER, "lexigraph.operations.corpus.changing.spool", "1", *command]
+        )
         assert killed.returncode == -signal.SIGKILL and len(list(temporary.iterdir())) == 3
         zoo.status()
         assert set(temporary.iterdir()) == {users_own, in_use}

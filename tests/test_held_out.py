@@ -1,12 +1,13 @@
 """A masked-word model is never scored on text that shaped it."""
 
+import random
 import shutil
 
 import pytest
 
 from lexigraph import InputError, Workspace
 from lexigraph.models.masked_words.backbone.finetune import FineTuner
-from lexigraph.models.masked_words.evaluation import cloze, held_out
+from lexigraph.models.masked_words.evaluation import cloze
 from tests.samples import TINY_BERT, write
 from tests.test_masked_words import FIELD
 
@@ -45,21 +46,24 @@ def test_the_runs_own_text_is_left_out_whatever_becomes_of_its_corpus(workspace,
     ingest(workspace, tmp_path, NEW[:20], TRAIN)
     with pytest.raises(InputError, match="no sentences to score"):
         workspace.evaluate_cloze()
-    assert scored(workspace, tmp_path, FIELD).details["sentences"] == len(NEW) + kept_for_scoring
+    assert scored(workspace, tmp_path, FIELD).details["sentences"] == len(NEW[20:]) + kept_for_scoring
     workspace.remove("notes")
     assert scored(workspace, tmp_path, FIELD).details["sentences"] == len(NEW) + kept_for_scoring
 
 
-def test_a_run_without_a_record_is_still_scored_on_unseen_text(workspace, tmp_path, monkeypatch):
+def test_text_that_answers_read_is_hidden_when_it_is_scored(workspace, tmp_path):
+    """No model can guess these words, unless it reads the very sentences that it is scored on. Chance is a third."""
+    rng = random.Random(0)
+    words = ["lemon", "trumpet", "ladder", "candle", "pencil", "saddle", "anchor", "helmet", "basket", "mirror"]
+    secret = [f"{' '.join(rng.sample(words, 7))}." for _ in range(30)]
+    ingest(workspace, tmp_path, TRAIN, DEV + secret)
     model = workspace.mgbert()
-    fitted = model.fitted_on(DEV)
-    expected = scored(workspace, tmp_path, FIELD)
-    monkeypatch.setattr(held_out, "has_record", lambda folder: False)
-    assert scored(workspace, tmp_path, FIELD) == expected
-    ingest(workspace, tmp_path, NEW[:20], NEW[20:])
-    with pytest.raises(InputError, match="no sentences to score"):
-        scored(workspace, tmp_path, TRAIN + fitted)
-    assert any("corpus has changed" in note for note in scored(workspace, tmp_path, FIELD).notes)
+    start = secret[0].rpartition(" ")[0]
+    assert any(
+        reason.sentence == secret[0] for p in model.fill(f"{start} [MASK].").predictions for reason in p.evidence
+    )
+    metrics = scored(workspace, tmp_path, secret).metrics
+    assert metrics["look-up alone"]["hits@5"] == 0 and metrics["mgbert"]["hits@1"] < 50
 
 
 @pytest.mark.parametrize("preset", ["paper", "default"])

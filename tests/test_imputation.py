@@ -11,20 +11,20 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from lexigraph import InputError, KG2VecSettings, Request, Workspace
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Senses
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.models.imputation.backbone.held_out import recover
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Guesses
-from lexigraph.models.imputation.backbone.senses import Senses
 from lexigraph.models.imputation.backbone.space import Space
 from lexigraph.models.imputation.evaluation import similarity
 from lexigraph.models.imputation.evidence_network.features import FEATURES, GROUPS, SPANS
 from lexigraph.models.imputation.evidence_network.finder import EvidenceFinder
 from lexigraph.models.imputation.evidence_network.fit import fit
 from lexigraph.models.imputation.evidence_network.spelling import Spelling
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.table import VectorTable, WordIndex, unit
-from tests.samples import TINY_BERT, topic_world, write, write_glossary, write_vectors
+from tests.samples import TINY_BERT, index_of, topic_world, write, write_glossary, write_vectors
 
 WORDS, MATRIX, DEFINITIONS, TOPIC = topic_world()
 EXCLUDED = WORDS[-30:]
@@ -112,15 +112,14 @@ def test_spelling_and_examples_stand_in_for_a_definition(world):
     assert topics(used)[0] == TOPIC[300] and 0 <= used.confidence <= 1
 
 
-def test_later_definitions_are_used_and_mark_the_run_stale(tmp_path, caplog):
+def test_later_definitions_are_used_with_no_training(tmp_path, caplog):
     with build(tmp_path) as workspace:
         assert workspace.train_kg2vec(epochs=1).impute("aeiou").vector is None and workspace.status().stale == {}
         workspace.ingest_definitions(write_glossary(tmp_path / "glossary.jsonl", {"aeiou": DEFINITIONS[WORDS[200]]}))
         assert topics(workspace.kg2vec().impute("aeiou"))[0] == TOPIC[200]
-        assert workspace.status().stale["kg2vec-1"] == "`glossary` changed, `overlaps` changed"
-        assert "is stale" in caplog.text
         workspace.cypher("MATCH ()-[e:DEFINED_AS]->() DELETE e", write=True)
-        assert workspace.kg2vec().impute("aeiou").vector is None and "edited" in workspace.status().stale["kg2vec-1"]
+        assert workspace.kg2vec().impute("aeiou").vector is None
+        assert workspace.status().stale == {} and "is stale" not in caplog.text
         workspace.ingest_vectors(write_vectors(tmp_path / "table.txt", WORDS, -MATRIX))
         with pytest.raises(InputError, match="have changed since"):
             workspace.kg2vec()
@@ -140,7 +139,7 @@ def test_a_training_of_ten_steps_has_a_warm_up():
     for word in WORDS[:160]:
         knowledge.define(word, DEFINITIONS[word])
     known = Known(VectorTable(WORDS[:160], MATRIX[:160]))
-    _, [loss] = fit(Lexicon(knowledge.graph()), known, KG2VecSettings(epochs=1), torch.device("cpu"))
+    _, [loss] = fit(Lexicon(index_of(knowledge.graph())), known, KG2VecSettings(epochs=1), torch.device("cpu"))
     assert np.isfinite(loss)
 
 
@@ -262,7 +261,7 @@ def test_on_real_words_the_default_beats_its_baselines_and_knows_when(demo):
 
 
 def evidence_of(word, knowledge, vocabulary):
-    lexicon = Lexicon(knowledge.graph())
+    lexicon = Lexicon(index_of(knowledge.graph()))
     known = Known(VectorTable(vocabulary, np.eye(len(vocabulary))))
     finder = EvidenceFinder(lexicon, known, known.table.matrix.__getitem__)
     rows = finder.find([Senses(lexicon, known).of(Request(word))]).rows[0]

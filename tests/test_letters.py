@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexigraph.ingest.records import column_name
+from lexigraph.ingest.tables.records import column_name
 from lexigraph.models.imputation.evidence_network.search import _FORM_OF
 from lexigraph.models.imputation.evidence_network.spelling import _TOKEN
 from lexigraph.text.letters import is_alphabetic, is_alphanumeric, whole_words

@@ -16,10 +16,12 @@ from safetensors.torch import load_file
 from transformers import pipeline
 
 from lexigraph import InputError, MaskFiller, ModelError, Workspace, read_probes
+from lexigraph.core.ragged import offsets_of
+from lexigraph.index.pieces import PieceText
 from lexigraph.models.masked_words.backbone import masks
 from lexigraph.models.masked_words.backbone.new_words import PiecesWithWords
 from lexigraph.models.masked_words.prior import phrases as phrases_module
-from lexigraph.models.masked_words.prior.phrases import Phrases, joined, separated
+from lexigraph.models.masked_words.prior.phrases import Phrases
 from tests.samples import KILLER, TINY_BERT, free_port, write
 from tests.test_base_models import shrunk
 
@@ -79,7 +81,9 @@ def test_the_prior_learns_the_field_and_says_why(field, model):
 def test_probabilities_add_up_over_the_whole_vocabulary(model):
     for text in (PROMPT, "A wug is a [MASK].", "[MASK]"):
         tokens = masks.parse(text, model.pieces)
-        ((_, scores),) = model._ours().scores([masks.Mask(tokens, tokens.index(model.pieces.mask_id))])
+        ((_, scores),) = model._ours(model._evidence_now()).scores(
+            [masks.Mask(tokens, tokens.index(model.pieces.mask_id))]
+        )
         assert scores.full.exp().sum().item() == pytest.approx(1, abs=1e-3)
 
 
@@ -213,7 +217,7 @@ def test_an_imputed_word_is_read_and_proposed_where_it_fits(demo):
     fitting = {"snorfle": "The [MASK] barked at the postman.", "blicket": "He played the [MASK] in the orchestra."}
     for word, text in fitting.items():
         new, old = (m.fill(text, candidates=[word]).predictions[0].probability for m in (after, before))
-        assert new > 20 * old
+        assert new > 100 * old
         assert set(fitting) & set(words(after.fill(text, 200, pieces=True))) == {word}
     reading = "The snorfle ate the [MASK]."
     assert after.fill(reading, baseline=True) != before.fill(reading, baseline=True)
@@ -392,17 +396,21 @@ def test_phrase_matches_equal_a_scan(corpus, tokens, at):
         for s in corpus
         for n in range(len(s))
     ]
-    assert separated(joined(corpus, 0), 0) == corpus
-    phrases = Phrases(joined(corpus, 0), 4, 0)
+    phrases = Phrases(piece_text(corpus), 4, 0)
     found = phrases.matches(tokens, at, phrases.similarities(np.array([1])))
     assert sorted(zip(*found[:3], strict=True)) == sorted(match for match in every if match[1] + match[2] >= 2)
 
 
+def piece_text(sentences):
+    lengths = np.array([len(sentence) for sentence in sentences])
+    return PieceText(np.concatenate(sentences).astype(np.int32), offsets_of(lengths), lengths >= 0)
+
+
 def test_a_large_text_is_sampled_but_keeps_its_rare_phrases(monkeypatch):
-    monkeypatch.setattr(phrases_module, "LARGEST_READ_WHOLE", 100)
-    text = joined([[1, 2, 3]] * 5_000 + [[4, 2, 5, 6]], 0)
-    for exact, common in ((True, range(5_000, 5_001)), (False, range(500, 1_801))):
-        phrases = Phrases(text, 7, 0, exact)
+    text = piece_text([[1, 2, 3]] * 5_000 + [[4, 2, 5, 6]])
+    for largest, common in ((10**6, range(5_000, 5_001)), (100, range(500, 1_801))):
+        monkeypatch.setattr(phrases_module, "LARGEST_READ_WHOLE", largest)
+        phrases = Phrases(text, 7, 0)
         similar = phrases.similarities(np.array([2, 4, 6]))
         assert len(phrases.matches([1, 2, 3], 2, similar).token) in common
         rare = phrases.matches([4, 2, 3, 6], 2, similar)

@@ -11,14 +11,11 @@ from hypothesis import strategies as st
 from reportlab.platypus import Paragraph, SimpleDocTemplate
 
 from lexigraph.core.blocks import Block
-from lexigraph.ingest.cells import plain_cell
-from lexigraph.ingest.corpus import corpus_documents
-from lexigraph.ingest.formats.rows import Columns
-from lexigraph.ingest.raised import LEVEL, LOWERED, RAISED, as_plain_text
-from lexigraph.ingest.tally import Tally
-from lexigraph.ingest.triples import read_triples
+from lexigraph.ingest.corpus.formats.raised import LEVEL, LOWERED, RAISED, as_plain_text
+from lexigraph.ingest.graphs.reader import read_triples
+from lexigraph.ingest.tables.cells import plain_cell
 from lexigraph.text.tokens import phrase_keys
-from tests.samples import write
+from tests.samples import read_documents, write
 
 REPORTED = Path(__file__).parent / "reported"
 PREFIXES = """@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -26,7 +23,7 @@ PREFIXES = """@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix rdfs: <htt
 
 
 def documents(path):
-    return [document for _, document in corpus_documents([path], Columns(), Tally())]
+    return read_documents([path])
 
 
 def sentences(path):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexigraph.ingest.corpus import read_corpus
+from lexigraph.ingest.corpus.reader import read_corpus
 from lexigraph.ingest.counting.scheduling import Scheduler, constant
 from lexigraph.ingest.mining import mine, pipeline
 from lexigraph.text.tokens import phrase_keys

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -45,17 +45,11 @@ def models_page(workspace, monkeypatch):
     return AppTest.from_string("from lexigraph.ui import models; models.show()", default_timeout=60).run()
 
 
-def test_a_new_kind_trains_in_python_and_reloads_only_if_it_reads_the_live_graph(with_parrot, tmp_path):
+def test_a_new_kind_trains_in_python_and_stays_loaded(with_parrot, tmp_path):
     parrot = with_parrot.train("parrot", corpus="pets", most_words=2)
     assert (parrot.name, parrot.says) == ("parrot-1", "the old")
     with_parrot.ingest_triples(write(tmp_path / "zoo.tsv", TRIPLES))
     assert with_parrot.model("parrot") is parrot
-
-    MODEL_KINDS["parrot"] = replace(PARROT, live_edges=("NAMES",))
-    live = with_parrot.model("parrot")
-    assert with_parrot.model("parrot") is live
-    with_parrot.remove("zoo")
-    assert with_parrot.model("parrot") is not live
 
 
 def test_a_new_kind_has_its_command(with_parrot):

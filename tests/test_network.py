@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 from lexigraph import InputError, NetworkError
-from lexigraph.ingest import datasets, downloads
-from lexigraph.ingest.wiki import client
+from lexigraph.ingest.glossaries.wiki import client
+from lexigraph.ingest.published import datasets, downloads
 from tests import snippets
 from tests.samples import TRIPLES, topic_world, write, write_vectors
 

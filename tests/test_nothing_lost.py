@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from lexigraph import InputError, Workspace
-from lexigraph.operations import corpora
+from lexigraph.operations.corpus import changing
 from tests.samples import SENTENCES, TRIPLES, topic_world, write, write_glossary, write_vectors
 
 FILES = {
@@ -95,7 +95,7 @@ def test_no_output_goes_onto_a_source_an_input_or_the_workspace(cli, trained, tm
 def test_two_first_appends_at_once_keep_both_batches(embedded, tmp_path, tokenizer_folder, monkeypatch, name):
     embedded.init()
     both_have_read = threading.Barrier(2, timeout=60)
-    count = corpora.count
+    count = changing.with_counts
     waited = set()
 
     def counting(*arguments, **options):
@@ -109,7 +109,7 @@ def test_two_first_appends_at_once_keep_both_batches(embedded, tmp_path, tokeniz
             file = write(tmp_path / f"{word}.txt", f"The {word} ran.")
             own.ingest_corpus(file, name, append=True, base=tokenizer_folder)
 
-    monkeypatch.setattr(corpora, "count", counting)
+    monkeypatch.setattr(changing, "with_counts", counting)
     threads = [threading.Thread(target=append, args=[word]) for word in ("yak", "gnu")]
     for thread in threads:
         thread.start()

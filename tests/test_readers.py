@@ -1,9 +1,8 @@
 import bz2
 import gzip
 import lzma
-import tempfile
 import zipfile
-from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import openpyxl
@@ -15,14 +14,12 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from lexigraph import InputError, write_word2vec
-from lexigraph.ingest.corpus import read_corpus
-from lexigraph.ingest.documents import Document
+from lexigraph.ingest.corpus.reader import read_corpus
+from lexigraph.ingest.corpus.sentences import LONGEST_SENTENCE, split_sentences
 from lexigraph.ingest.files import existing
-from lexigraph.ingest.pairs import read_pairs
-from lexigraph.ingest.sentences import LONGEST_SENTENCE, split_sentences
-from lexigraph.ingest.splits import spool
+from lexigraph.ingest.test_sets.pairs import read_pairs
 from lexigraph.ingest.vectors import read_model_vectors, read_vectors
-from tests.samples import TINY_BERT, definitions_of, write
+from tests.samples import TINY_BERT, definitions_of, split_as_a_corpus, write
 
 
 @pytest.mark.parametrize(
@@ -128,7 +125,7 @@ def test_a_dry_run_reports_what_an_ingest_does_and_stores_nothing(cli, tmp_path)
     skipped = {"title row": 1, "repeated definition": 1, "without a definition": 1}
     columns = {"word": "term", "definition": "definition"}
     read = {"format": "CSV", "read": 4, "kept": 1, "skipped": skipped, "columns": columns}
-    assert preview["details"] == read | {"paths": [str(path)]}
+    assert preview["details"] == read | {"paths": [str(path)], "reading": ANY}
     done = cli("ingest", "definitions", path, "--json").json
     assert (done["counts"], done["details"]) == (preview["counts"], preview["details"])
 
@@ -153,8 +150,7 @@ def test_a_folder_is_its_splits_or_a_document_a_file(tmp_path):
 @given(st.lists(st.lists(st.integers(0, 60).map(str), min_size=1, max_size=1), min_size=1, max_size=80), st.booleans())
 def test_dev_shares_no_sentence_with_train_and_nothing_is_lost(tmp_path, documents, one_document):
     everything = [sentence for document in documents for sentence in document]
-    labelled = [("train", Document.of(sentences, "")) for sentences in ([everything] if one_document else documents)]
-    rows = spool(labelled, Path(tempfile.mkdtemp(dir=tmp_path))).sentences.to_pylist()
+    rows = split_as_a_corpus([everything] if one_document else documents, tmp_path).to_pylist()
     train, dev = ({row["text"] for row in rows if row["split"] == split} for split in ("train", "dev"))
     assert train and not train & dev and train | dev == set(everything)
 

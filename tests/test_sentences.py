@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from lexigraph.ingest.sentences import split_sentences
+from lexigraph.ingest.corpus.sentences import split_sentences
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,6 @@ def test_sentence_ends(sentences):
 
 
 def test_short_lines_do_not_import_nltk():
-    program = (
-        "import sys, lexigraph.ingest.sentences as s; s.split_sentences('One. Two.'); print('nltk' in sys.modules)"
-    )
+    program = "import sys, lexigraph.ingest.corpus.sentences as s; s.split_sentences('One. Two.'); "
+    program += "print('nltk' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

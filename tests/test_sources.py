@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from lexigraph import InputError, StoreError, UnknownWord, Workspace
-from lexigraph.store.export import cache
 from lexigraph.store.export.pull import Selection, pull
+from lexigraph.store.live_index import EXPORT, read_export
 from tests.samples import contents, graph_of, write, write_glossary
 
 HERE = Path(__file__).parent
@@ -111,12 +111,11 @@ def test_a_removed_glossary_takes_its_overlaps_with_it(ws, tmp_path):
     assert [neighbor.word for neighbor in ws.neighbors("puppy", "overlaps")] == ["pup"]
     with pytest.raises(UnknownWord):
         ws.neighbors("cub")
-    assert list(ws.status().stale) == ["overlaps"]
     ws.remove("kept")
     assert words(ws) == [] and ws.status().stale == {}
 
 
-def test_a_source_named_overlaps_leaves_link_another_name(embedded, tmp_path):
+def test_a_source_named_overlaps_leaves_link_another_name(embedded, tmp_path, linking_waits):
     pets = {"pup": "a young dog", "whelp": "a young dog or wolf"}
     embedded.ingest_definitions(write_glossary(tmp_path / "overlaps.jsonl", pets))
     assert embedded.link().name == "overlaps-2"
@@ -165,18 +164,16 @@ def test_repair_needs_a_workspace(cli, embedded):
     assert cli("repair", "--json").json == {"repaired": True}
 
 
-def test_writers_keep_the_models_export_and_readers_leave_it_alone(tmp_path):
+def test_writers_keep_the_export_that_a_reader_made(tmp_path):
     shutil.unpack_archive(HERE / "workspaces/format-1.tar.xz", tmp_path, filter="data")
     with Workspace(tmp_path / "workspace") as stored:
         defined = stored.subgraph(relations="OVERLAPS").keys("Word")[0].as_py()
-        shutil.rmtree(stored.path / "cache")
         stored.kg2vec().impute(defined)
-        assert not (stored.path / "cache").exists()
         stored.ingest_triples(write(tmp_path / "seals.obo", "[Term]\nid: sea_lion\nname: Otariid\n"))
         stored.ingest_definitions(write_glossary(tmp_path / "terms.jsonl", {"whelp": "a young dog"}), "terms")
         types = ["NAMES", "RELATED", "DEFINED_AS", "OVERLAPS"]
         cached, pulled = stored._storage.read(
-            lambda now: (cache.load(now.path, now.state.generation, types), pull(now.graph, Selection(types)))
+            lambda now: (now.cache.load(EXPORT, read_export)[0], pull(now.graph, Selection(types)))
         )
         for name in [*types, "Concept", "Definition"]:
             assert sorted(contents(cached)[name], key=str) == sorted(contents(pulled)[name], key=str)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -42,9 +43,11 @@ def test_replacing_and_removing_leave_other_sources_whole(pets, tmp_path):
     pets.ingest_definitions(write_glossary(tmp_path / "extra.jsonl", {"dog": "a hound"}))
     assert [definition.text for definition in pets.definitions("dog")] == ["a hound"]
     assert column(pets, "MATCH (w:Word {text: 'yak'}) RETURN w.text") == []
-    assert list(pets.status().stale) == ["pets", "overlaps"]
+    assert pets.status().stale == {}
     pets.remove("extra")
-    assert pets.status() == before
+    after = pets.status()
+    linked_again = replace(before.sources[-1], created=after.sources[-1].created)
+    assert after == replace(before, sources=[*before.sources[:-1], linked_again])
     for source in before.sources:
         pets.remove(source.name)
     assert not any(pets.status().nodes.values())

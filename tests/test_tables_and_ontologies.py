@@ -9,7 +9,7 @@ from pyarrow import parquet
 
 from lexigraph import InputError
 from lexigraph.ingest.graphs.columns import TripleColumns
-from lexigraph.ingest.triples import read_triples
+from lexigraph.ingest.graphs.reader import read_triples
 from lexigraph.text.identifiers import standard_id
 from tests.samples import write
 from tests.test_graph_readers import names_of, triples_of

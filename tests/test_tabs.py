@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexigraph.ingest.tabs import tab_rows
+from lexigraph.ingest.tables.tabs import tab_rows
 from tests.samples import write
 
 

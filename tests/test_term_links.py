@@ -7,9 +7,10 @@ import pytest
 
 import lexigraph
 from lexigraph import Workspace, cookbook
-from lexigraph.core.schema import TERM_EDGES
-from lexigraph.models.masked_words.lexicon.corpus_terms import CorpusTerms
-from lexigraph.operations.standalone import _unpack
+from lexigraph.core.schema import FILL_EDGES, TERM_EDGES
+from lexigraph.operations.standalone import _whole
+from lexigraph.store.export.changing import restricted
+from lexigraph.store.export.learnable import without_terms
 from tests.samples import contents, write
 from tests.test_export import dgl as dgl
 from tests.test_terms import ABSTRACTS, ONTOLOGY, TEST_TEXT
@@ -106,9 +107,9 @@ def test_what_a_model_gets_from_an_export_does_not_depend_on_the_test_text(
 ):
     other = build(embedded, tmp_path, tokenizer_folder, "A tremor and an earthquake.")
     assert contents(clinic.subgraph()) != contents(other.subgraph())
-    ours, theirs = (_unpack(workspace.subgraph().to_dgl())[0] for workspace in (clinic, other))
+    ours, theirs = (without_terms(*_whole(workspace.subgraph().to_dgl()))[0] for workspace in (clinic, other))
     assert contents(ours) == contents(theirs)
     assert pairs(ours) >= {edge for edge in pairs(clinic.subgraph()) if edge[0] in ("NAMES", "NEXT")}
     assert "A-T" not in ours.keys("Word").to_pylist()
-    our_terms, their_terms = (CorpusTerms.of(workspace.subgraph()) for workspace in (clinic, other))
-    assert our_terms.terms == their_terms.terms and sorted(our_terms.short) == sorted(their_terms.short)
+    ours, theirs = (restricted(workspace.subgraph(), FILL_EDGES) for workspace in (clinic, other))
+    assert contents(ours) == contents(theirs)

@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 from wordfreq import top_n_list
 
 from lexigraph import InputError, UnknownWord, Workspace
+from lexigraph.index.names import Names
+from lexigraph.index.phrases import PhraseIndex, longest
+from lexigraph.ingest.corpus.documents import Document
+from lexigraph.ingest.corpus.revising import with_ids
+from lexigraph.ingest.corpus.splits import spool
 from lexigraph.ingest.counting.scheduling import Scheduler
-from lexigraph.ingest.documents import Document
-from lexigraph.ingest.splits import spool
 from lexigraph.ingest.terms.layer import derive_terms
-from lexigraph.search.names import NAMES, Names
-from lexigraph.search.phrases import PhraseIndex, longest
 from lexigraph.text.tokens import tokenise
 from tests.samples import contents, write, write_glossary
 
@@ -88,7 +89,7 @@ def graph_of(workspace):
     return {name: sorted(found, key=str) for name, found in contents(workspace.subgraph()).items()}
 
 
-def test_the_corpus_meets_the_ontology_in_any_order(ws, sources, tmp_path):
+def test_the_corpus_meets_the_ontology_in_any_order(ws, sources, tmp_path, linking_waits):
     build(ws, sources, ("corpus", "glossary", "ontology"))
     assert "`diseases`" in ws.status().stale["abstracts"]
     assert list(ws.link().details["linked"]) == ["abstracts"] and ws.status().stale == {}
@@ -222,9 +223,9 @@ def test_the_commands(cli, embedded, sources, tmp_path):
 
 def test_a_general_dictionary_does_not_make_everyday_words_terms():
     special = ["sackbut", "black hole", "at least", "In"]
-    general = [{"name": word, "source": "dictionary"} for word in [*top_n_list("en", 3_000), *special]]
-    field = [{"name": word, "source": "glossary"} for word in ("cancer", "all", "WAS", "7")]
-    names = Names.of(pa.Table.from_pylist(general + field, NAMES))
+    general = [{"start": word, "source": "dictionary"} for word in [*top_n_list("en", 3_000), *special]]
+    field = [{"start": word, "source": "glossary"} for word in ("cancer", "all", "WAS", "7")]
+    names = Names.of(pa.Table.from_pylist(general + field))
     assert sorted(names.terms()) == ["WAS", "black hole", "cancer", "sackbut"]
 
 
@@ -236,10 +237,12 @@ def test_the_terms_do_not_depend_on_the_shards(tmp_path, monkeypatch, most_edges
     documents = [("train", Document.of(rng.choices(list(ABSTRACTS.values()), k=3), str(n))) for n in range(40)]
     found = []
     for characters in (300, 1_000_000):
-        monkeypatch.setattr("lexigraph.ingest.splits.CHARACTERS_A_BATCH", characters)
+        monkeypatch.setattr("lexigraph.ingest.corpus.splits.CHARACTERS_A_BATCH", characters)
         folder = tmp_path / str(characters)
         folder.mkdir()
-        layer = derive_terms(spool(documents, folder), Names.of(NAMES.empty_table()), "abstracts", Scheduler())
+        layer = derive_terms(
+            with_ids(spool(documents, folder), "abstracts", [], ()), Names({}, set()), "abstracts", Scheduler()
+        )
         tables = [layer.terms, layer.abbreviations, *layer.edges.values()]
         assert all(map(len, tables)) and bool(layer.caps) == (most_edges == 50)
         found.append([table.to_pylist() for table in tables])
@@ -251,7 +254,7 @@ WORDS = st.lists(st.sampled_from("abc"), min_size=1, max_size=3).map(" ".join)
 
 @given(st.lists(WORDS, min_size=1, max_size=6, unique=True), st.lists(st.text("abc", max_size=9), max_size=3))
 def test_matching_agrees_with_a_plain_search(phrases, texts):
-    matches = PhraseIndex(phrases).find(tokenise([" ".join(text) for text in texts]))
+    matches = PhraseIndex.of(phrases).find(tokenise([" ".join(text) for text in texts]))
     expected = []
     before = 0
     for text in texts:

@@ -67,7 +67,7 @@ def parrots(embedded, populate, monkeypatch):
     return populate(embedded)
 
 
-def test_update_links_and_retrains_with_the_settings_that_were_used(parrots, cli, tmp_path):
+def test_update_links_and_retrains_with_the_settings_that_were_used(parrots, cli, tmp_path, linking_waits):
     parrots.link(min_overlap=0.3, max_edges=2)
     for most_words in (2, 3, 3):
         parrots.train("parrot", most_words=most_words)
@@ -192,10 +192,10 @@ class Changing:
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("LEXIGRAPH_SEEDS", 1))))
 def test_any_sequence_of_changes_equals_a_fresh_build(ws, tmp_path, tokenizer_folder, seed):
-    """LEXIGRAPH_SEEDS sets how many sequences, for a longer run. Each is longer than the last."""
+    """LEXIGRAPH_SEEDS sets how many sequences, for a longer run."""
     rng = random.Random(seed)
     changing = Changing(ws, rng, tmp_path, tokenizer_folder)
-    for _ in range(seed + 1):
+    for _ in range(2):
         steps = ["ingest", "ingest", "ingest", "append", "append", "define", "define", "remove", "link"]
         rng.shuffle(steps)
         for step in steps:

@@ -3,7 +3,6 @@
 import csv
 import json
 import random
-import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -12,15 +11,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexigraph import InputError, MaskFiller, ModelError, Workspace
-from lexigraph.ingest.formats import pubtator
+from lexigraph import MaskFiller, ModelError, Workspace
+from lexigraph.index.arrays import Pairs, Rows
+from lexigraph.index.terms.forms import same_answer
+from lexigraph.ingest.corpus.formats import pubtator
 from lexigraph.models.masked_words.backbone.gaps import Gap
 from lexigraph.models.masked_words.facts import questions
 from lexigraph.models.masked_words.facts.phrasebook import Relation, phrasebook
-from lexigraph.models.masked_words.files import INDEX_FILE, RANKER_FILE, STRINGS_FILE
-from lexigraph.models.masked_words.lexicon.arrays import Pairs, Rows
-from lexigraph.models.masked_words.lexicon.forms import same_answer
-from lexigraph.models.masked_words.lexicon.sources import Sources
+from lexigraph.models.masked_words.files import RANKER_FILE
 from lexigraph.models.masked_words.ranker.examples import LEAST_SHARES, Example, balanced
 from lexigraph.models.masked_words.ranker.spans import Kind
 from tests.samples import TINY_BERT, write
@@ -134,8 +132,8 @@ def test_either_form_of_an_abbreviation_gives_the_other(model):
 def test_a_word_that_only_the_text_has_is_a_candidate(model):
     text = "A deletion in the {} gene was seen. A deletion in the [MASK] gene was seen."
     for earlier, expected in (("ZZQ77", True), ("ZZQ88", False)):
-        ((_, hearing),) = model._term_filler().hear([Gap.first_in(text.format(earlier))], 5)
-        assert ("ZZQ77" in hearing.candidates.forms.spelling) == expected
+        ((_, pool),) = model._term_filler(model._evidence_now()).pools([Gap.first_in(text.format(earlier))], 5)
+        assert ("ZZQ77" in pool.candidates.forms.spelling) == expected
 
 
 def test_an_answer_that_nothing_links_to_the_subject_says_so(model):
@@ -220,16 +218,18 @@ def test_the_command_cites_sentences_and_paths(clinic, cli, tmp_path):
     texts = write(tmp_path / "in.txt", f"{GENE_OF.format(DISEASES[1])}\n\nQuell syndrome is a kind of [MASK].\n")
     lines = cli("fill", "--file", texts, "--json", "--run", "mgbert-1", "-w", clinic.path).out.splitlines()
     from_text, from_graph = (json.loads(line)["predictions"][0]["evidence"][0] for line in lines)
-    assert set(from_text) - set(from_graph) == {"document", "sentence"} and set(from_graph) - set(from_text) == {"path"}
+    assert set(from_text) - set(from_graph) == {"document", "document_id", "place", "sentence"}
+    assert set(from_graph) - set(from_text) == {"path"}
     shown = cli("fill", "--file", texts, "--run", "mgbert-1", "-w", clinic.path).out
     assert f"[1] {from_text['document']}: {from_text['sentence']}" in shown and f"[1] {from_graph['path']}" in shown
     refused = cli("fill", "--file", write(texts, "A [MASK].\n\nNo gap.\n"), "-w", clinic.path)
     assert "line 3" in refused.err
 
 
-def test_the_index_holds_only_the_train_split(model):
-    sources = Sources.load(model.folder)
-    assert "klaxomere" not in sources.lexicon.forms.spelling and "GWF" not in " ".join(sources.text.sentences)
+def test_training_counts_only_the_train_split(model):
+    learning = model._learning()
+    sources = learning.terms
+    assert "klaxomere" not in sources.lexicon.forms.spelling and "GWF" not in " ".join(learning.counted.text.texts)
     of_dev, of_train = sources.lexicon.terms.of_phrases(["GWF", "ZS"])
     long_forms = sources.corpus.abbreviations.long_forms
     assert len(long_forms[of_dev]) == 0 and len(long_forms[of_train]) == 1
@@ -262,22 +262,12 @@ def test_a_saved_folder_says_what_transformers_makes_of_it(model, tmp_path, capl
     assert best(MaskFiller(tmp_path / "saved"), GENE_OF.format(DISEASES[3])).word == GENES[3]
 
 
-def test_a_run_without_a_ranker_still_answers_facts(model, tmp_path):
-    shutil.copytree(
-        model.folder, tmp_path / "old", ignore=shutil.ignore_patterns(RANKER_FILE, INDEX_FILE, STRINGS_FILE)
-    )
-    old = MaskFiller(tmp_path / "old")
-    assert best(old, "A ticket is a kind of [MASK].").evidence[0].path == "ticket -[is_a]-> book"
-    with pytest.raises(InputError, match="has no ranker"):
-        old.evaluate_terms([])
-
-
 def test_without_the_sentence_encoder_a_model_warns_and_answers_from_text(model, monkeypatch, caplog):
     def offline(encoder):
         raise ModelError("Cannot load the model.")
 
     monkeypatch.setattr(questions, "shared_meanings", offline)
-    assert best(MaskFiller(model.folder), GENE_OF.format(DISEASES[3])).word == GENES[3]
+    assert best(model.on("cpu"), GENE_OF.format(DISEASES[3])).word == GENES[3]
     assert "Questions about facts are not answered" in caplog.text
 
 

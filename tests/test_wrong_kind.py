@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from lexigraph import InputError, read_lines
-from lexigraph.ingest.wrong_kind import check_kind
+from lexigraph.ingest.detect import check_kind
 from tests import snippets
 from tests.samples import TRIPLES, write
 
@@ -86,7 +86,8 @@ def test_what_may_be_meant_goes_on_with_a_warning(cli, tmp_path):
     bare = write(tmp_path / "b.tsv", "weir\tA low dam across a river.\nford\tA shallow place in a river.\n")
     write(tmp_path / "notes/a.txt", "The river rose.")
     write(tmp_path / "notes/terms.csv", GLOSSARY)
-    for done in (named, *(cli("ingest", "corpus", path, "--dry-run") for path in (bare, tmp_path / "notes"))):
+    assert "looks like a glossary: terms.csv" in cli("ingest", "corpus", tmp_path / "notes", "--dry-run").out
+    for done in (named, cli("ingest", "corpus", bare, "--dry-run")):
         assert done.code == 0 and "looks like a glossary" in done.err and "ingest definitions" in done.err
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from lexigraph import ModelKind, ModelOption, Report
 from lexigraph.core.disk import scratch_folder
 from lexigraph.operations import runs
+from lexigraph.operations.terms.documents import sentences_in
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ def train(storage, corpus, options):
 
     def export(now):
         name = runs.pick_source(now, "corpus", corpus).name
-        return name, now.sentences(name, "train"), runs.Inputs.of(now, [name])
+        return name, sentences_in(now, name, "train").texts, runs.Inputs.of(now, [name])
 
     name, sentences, inputs = storage.read(export)
     words = sentences[0].split()[: settings.most_words]

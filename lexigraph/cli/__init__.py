@@ -3,8 +3,10 @@
 import logging
 import os
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 import lexigraph
 from lexigraph.cli import (
@@ -27,8 +29,28 @@ from lexigraph.cli.progress import ProgressBars
 from lexigraph.cli.wording import worded
 from lexigraph.process import NOT_ON_WINDOWS, collect_less_often
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+_SECTIONS = {
+    "Start": ("demo", "ui"),
+    "Bring data in": ("add", "ingest", "sync", "define", "fetch", "link", "remove"),
+    "Ask": ("show", "terms", "abbreviations", "mentions", "annotate", "neighbors", "cypher"),
+    "Use the models": ("train", "fill", "impute", "evaluate", "update"),
+    "Take data out": ("export", "save", "publish", "dump"),
+    "Look after the workspace": ("status", "init", "check", "repair", "restore", "neo4j"),
+}
+
+
+class _InSections(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, names in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(100)) for name in names])
+
+
+app = typer.Typer(
+    cls=_InSections, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 app.add_typer(serve.app)
+app.add_typer(ingest.adding)
 app.add_typer(ingest.app, name="ingest", no_args_is_help=True)
 app.add_typer(fetch.app)
 app.add_typer(graph.app)

@@ -65,6 +65,7 @@ def cloze(
     masks: Annotated[int, Option(help="Masks to score.")] = 2_000,
     terms: Annotated[bool, Option("--terms", help="Hide whole terms: a PubTator file's, or the model's own.")] = False,
     context: Annotated[str, Option(help="With --terms: sentence, or the whole document.")] = "sentence",
+    ablations: Annotated[bool, Option(help="With --terms: also fit a ranker without each kind of evidence.")] = True,
     run: RunOption = None,
     device: Device = "auto",
     workspace: WorkspaceOption = None,
@@ -73,7 +74,15 @@ def cloze(
     """Hits@k on masked tokens or terms. Sentences that occur in train are left out."""
     with lexigraph.Workspace(workspace) as ws:
         report = ws.evaluate_cloze(
-            file, corpus=corpus, split=split, masks=masks, run=run, device=device, terms=terms, context=context
+            file,
+            corpus=corpus,
+            split=split,
+            masks=masks,
+            run=run,
+            device=device,
+            terms=terms,
+            context=context,
+            ablations=ablations,
         )
     output.print_report(report, as_json)
 

@@ -51,13 +51,17 @@ def link(
 def remove(
     name: str,
     kind: Annotated[str | None, Option(help="source or run, if both have the name.")] = None,
+    document: Annotated[list[str] | None, Option(help="Only this document of a corpus. May be repeated.")] = None,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
-    """Remove a source or a run."""
+    """Remove a source, a run, or documents of a corpus."""
     with lexigraph.Workspace(workspace) as ws:
-        ws.remove(name, kind=kind)
-    output.result({"removed": name}, f"Removed {name}.", as_json)
+        ws.remove(name, kind=kind, document=document or None)
+    if document:
+        output.result({"removed": document, "from": name}, f"Removed {', '.join(document)} from {name}.", as_json)
+    else:
+        output.result({"removed": name}, f"Removed {name}.", as_json)
 
 
 @app.command()

@@ -1,27 +1,56 @@
-"""`lexigraph ingest`."""
+"""`lexigraph add` and `lexigraph ingest`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option, Typer, prompt
 
 import lexigraph
 from lexigraph.cli import output
 from lexigraph.cli.options import Header, Json, WorkspaceOption, given
 
-FILES_NAMED = 20  # Of those skipped for one reason.
 _LAYOUTS = {
     "lines": "Each line of {files} is a document. To read a file whole, add `--layout prose`.",
     "prose": "Read {files} whole, as prose. If each line is a document, add `--layout lines`.",
 }
 
-app = Typer(help="Add a source. Ingesting the same path again replaces it.")
+adding = Typer()
+app = Typer(help="Add a source of a kind that you name, with options. Ingesting the same path again replaces it.")
 
+Base = Annotated[str | None, Option(help="The model whose word pieces are counted. Default: BERT's.")]
 Name = Annotated[str | None, Option(help="The source's name. Default: from its path.")]
 Replace = Annotated[bool, Option("--replace", help="Replace a source of this name that came from another path.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Only show how the files are read.")]
 Language = Annotated[str, Option(help="The language to keep, from a source that has several.")]
 TextColumn = Annotated[str | None, Option(help="The column or JSON field that has the text.")]
+
+
+@adding.command()
+def add(
+    paths: Annotated[list[str], Argument(help="Documents, glossaries, ontologies, vector files, or folders of them.")],
+    kind: Annotated[str | None, Option(help="corpus, definitions, triples or vectors. Default: judged.")] = None,
+    name: Name = None,
+    base: Base = None,
+    dry_run: DryRun = False,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Ingest each file or folder as what it is, and link."""
+
+    def ask(path: str, likely: str | None) -> str:
+        return prompt(f"Is {path!r} a corpus, definitions, triples or vectors?", likely, err=True).strip().lower()
+
+    with lexigraph.Workspace(workspace) as ws:
+        options = given(kind=kind, name=name, base=base, ask=ask if sys.stdin.isatty() else None)
+        done = ws.add(paths, dry_run=dry_run, **options)
+    if as_json:
+        output.print_json(done)
+    for one in [] if as_json else done:
+        if one.source:
+            output.say(f"Took {output.first_of(one.paths)} for {one.what}.")
+            show(one.source, as_json=False)
+    output.fail_with({f"`{one.paths[0]}` was not added.": one.failure for one in done})
 
 
 @app.command()
@@ -68,7 +97,7 @@ def corpus(
     dev: Annotated[Path | None, Option(help="Dev text. Default: a tenth of the corpus is held out.")] = None,
     test: Annotated[Path | None, Option(help="Test text, kept only for scoring.")] = None,
     window: Annotated[int, Option(help="Tokens in a PMI window.")] = 20,
-    base: Annotated[str | None, Option(help="The model whose word pieces are counted. Default: BERT's.")] = None,
+    base: Base = None,
     max_edges: Annotated[int | None, Option(help="Keep only each word's strongest edges.")] = None,
     text_column: TextColumn = None,
     scheduler: Annotated[str | None, Option(help="Count on the Dask cluster at this address.")] = None,
@@ -159,8 +188,7 @@ def remarks(source: "lexigraph.Source") -> list[str]:
     if details.get("skipped"):
         found.append(f"Skipped: {output.counts(details['skipped'])}.")
     for reason, names in details.get("skipped_files", {}).items():
-        more = f", and {len(names) - FILES_NAMED:,} more, which `--json` lists" if len(names) > FILES_NAMED else ""
-        found.append(f"{reason.capitalize()}: {', '.join(names[:FILES_NAMED])}{more}.")
+        found.append(f"{reason.capitalize()}: {output.first_of(names)}.")
     for edge_type, cap in details.get("caps", {}).items():
         found.append(f"{edge_type} keeps each word's {cap} strongest edges.")
     return found

@@ -13,6 +13,7 @@ from typing import Any
 import typer
 
 import lexigraph
+from lexigraph.cli.wording import worded
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _PIPE_WIDTH = 100_000
@@ -30,6 +31,8 @@ def print_json_lines(values: Iterable[Any]) -> None:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, lexigraph.Message):
+        return worded(value)
     if is_dataclass(value) and not isinstance(value, type):
         return _plain(asdict(value))
     if isinstance(value, dict):
@@ -118,3 +121,17 @@ def _cell(value: Any) -> str:
 
 def _escaped(text: str) -> str:
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def first_of(names: list[str], most: int = 20) -> str:
+    more = f", and {len(names) - most:,} more, which `--json` lists" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def fail_with(failures: dict[str, lexigraph.Message | None]) -> None:
+    """Say each failure after its fact. If there is any, the command exits with 1."""
+    for fact, failure in failures.items():
+        if failure:
+            warn(f"Error: {fact} {worded(failure)}")
+    if any(failures.values()):
+        raise typer.Exit(1)

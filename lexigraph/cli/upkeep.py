@@ -1,9 +1,8 @@
 """Commands that keep a workspace up to date and whole."""
 
-from dataclasses import asdict
 from typing import Annotated
 
-from typer import Exit, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 import lexigraph
 from lexigraph.cli import output
@@ -14,24 +13,46 @@ app = Typer()
 
 
 @app.command()
+def sync(
+    name: Annotated[str | None, Argument(help="A source. Default: every one that came from files.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would change.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Make sources match their files again: added, edited and deleted."""
+    with lexigraph.Workspace(workspace) as ws:
+        done = ws.sync(name, dry_run=dry_run)
+    if as_json:
+        output.print_json(done)
+    else:
+        for line in [_changes(one) for one in done if not one.failure] if done else ["No source came from files."]:
+            output.say(line)
+        if dry_run:
+            output.say("This was a dry run, so nothing was stored.")
+    output.fail_with({f"`{one.name}` was not synced.": one.failure for one in done})
+
+
+def _changes(source: "lexigraph.Synced") -> str:
+    kinds = {"added": source.added, "edited": source.edited, "deleted": source.deleted}
+    said = [f"{kind} {output.first_of(names)}" for kind, names in kinds.items() if names]
+    return f"{source.name}: {'; '.join(said) or ('read again' if source.changed else 'up to date')}."
+
+
+@app.command()
 def update(
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be done.")] = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
-    """Link and retrain whatever is stale, with each run's own settings."""
+    """Link, count and retrain whatever is stale, with each run's own settings."""
     with lexigraph.Workspace(workspace) as ws:
         steps = ws.update(dry_run=dry_run)
     if as_json:
-        output.print_json([asdict(step) | {"failure": step.failure and worded(step.failure)} for step in steps])
+        output.print_json(steps)
     else:
         for line in [_said(step, dry_run) for step in steps] or ["Everything is up to date."]:
             output.say(line)
-    failed = [step for step in steps if step.failure is not None]
-    for step in failed:
-        output.warn(f"Error: `{step.name}` was not trained again. {worded(step.failure or lexigraph.Message())}")
-    if failed:
-        raise Exit(1)
+    output.fail_with({f"`{step.name}` was not trained again.": step.failure for step in steps})
 
 
 def _said(step: "lexigraph.Step", dry_run: bool) -> str:
@@ -39,6 +60,8 @@ def _said(step: "lexigraph.Step", dry_run: bool) -> str:
         done = f"Cannot train `{step.name}` again"
     elif step.action == "link":
         done = f"{'Would link' if dry_run else 'Linked'} `{step.name}`"
+    elif step.action == "count":
+        done = f"{'Would count' if dry_run else 'Counted'} `{step.name}` again"
     elif step.result:
         done = f"Trained `{step.name}` again as `{step.result}`"
     else:
@@ -52,8 +75,7 @@ def check(workspace: WorkspaceOption = None, as_json: Json = False) -> None:
     with lexigraph.Workspace(workspace) as ws:
         found = ws.check()
     if as_json:
-        damaged = [asdict(damage) | {"repair": worded(damage.repair)} for damage in found.damaged]
-        output.print_json({"ok": found.ok, "files": found.files, "bytes": found.bytes, "damaged": damaged})
+        output.print_json({"ok": found.ok, "files": found.files, "bytes": found.bytes, "damaged": found.damaged})
     elif found.ok:
         output.say(f"{ws.path} is whole: {found.files:,} files, {found.bytes / 1e6:,.0f} MB.")
     else:

@@ -11,6 +11,7 @@ from pathlib import Path
 from lexigraph.core.errors import InputError, StoreError
 
 _SCRATCH = "lexigraph-scratch-"
+JOB_FOLDER = "lexigraph-job-"
 _DRAFT = ".lexigraph-draft-"
 
 
@@ -96,12 +97,9 @@ def _sweep(parent: Path, prefix: str) -> None:
                 os.close(descriptor)
 
 
-def discard_folders(parent: Path) -> None:
-    """Delete a folder of folders. Each is renamed first, so that a kill leaves none half there under its own name."""
-    for folder in list(parent.glob("*/")):
-        with suppress(OSError):
-            folder.rename(parent / f"discarded-{secrets.token_hex(4)}")
-    shutil.rmtree(parent, ignore_errors=True)
+def is_upload(path: str | Path) -> bool:
+    """Whether a file is a background job's own copy, which is deleted when the job ends."""
+    return any(part.startswith(JOB_FOLDER) for part in Path(path).absolute().parts)
 
 
 def share_like_new_files(path: Path) -> None:

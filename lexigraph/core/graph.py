@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import feather
 
-from lexigraph.core.schema import EDGES, NODES, OPTIONAL_COLUMNS, SINCE_FORMAT_2, EdgeType, NodeType
+from lexigraph.core.schema import EDGES, NODES, OPTIONAL_COLUMNS, EdgeType, NodeType
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -128,10 +128,7 @@ class Graph:
         graph = cls.from_keys({})
         for tables in (graph.nodes, graph.edges):
             for name in tables:
-                if name not in SINCE_FORMAT_2 or (folder / name).exists():
-                    tables[name] = feather.read_table(folder / name, memory_map=True)
-        for name in OPTIONAL_COLUMNS:
-            graph.edges[name] = with_optional_columns(name, graph.edges[name])
+                tables[name] = feather.read_table(folder / name, memory_map=True)
         return graph
 
     def write(self, folder: Path, compression: str) -> None:

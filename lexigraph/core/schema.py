@@ -1,7 +1,7 @@
 """The graph schema, the same on both engines. Types are Arrow type names."""
 
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,28 @@ class NodeType:
         return (self.key, *self.properties)
 
 
+class Role(Enum):
+    """What an edge type is for. Each list of edge types is derived from this."""
+
+    MEANING = "what a knowledge graph or a glossary states"
+    SAME_TERM = "joins two names of one term"
+    TERM_USE = "where a corpus has its terms"
+    LIKENESS = "joins words whose definitions are alike"
+    PIECE_USE = "how a corpus uses word pieces"
+
+
 @dataclass(frozen=True)
 class EdgeType:
-    """An edge type. Every edge also has `source`. A symmetric edge is stored once, in either direction."""
+    """An edge type. Every edge also has `source`. A symmetric edge is stored once, in either direction.
+
+    `label` is what people call one such edge.
+    """
 
     name: str
     start: NodeType
     end: NodeType
+    role: Role
+    label: str
     properties: dict[str, str] = field(default_factory=dict)
     symmetric: bool = False
 
@@ -39,52 +54,54 @@ DEFINITION = NodeType("Definition", "id", ("text", "source", "url"))
 DOCUMENT = NodeType("Document", "id", ("name", "title", "source", "split"), owned=True)
 EXTERNAL_ID = NodeType("ExternalId", "id")
 
-SENTENCE_COLUMNS = {"split": "string", "document": "int64", "text": "string"}
-MENTION_COLUMNS = {
-    "term": "int32",
-    "sentence": "int64",
-    "document": "int64",
-    "start": "int32",
-    "end": "int32",
-    "place": "int8",
-}
-"""A term's number, the places of its sentence and document in the corpus, its offsets, and its `Place`."""
 NODES = {node.label: node for node in (WORD, CONCEPT, DEFINITION, DOCUMENT, EXTERNAL_ID)}
+
+_RANK = {"rank": "int64"}
+_WEIGHT = {"weight": "double"}
+_COUNT = {"count": "int64"}
+_FACT = {"relation": "string", "weight": "double", "properties": "string"}
+
 EDGES = {
     edge.name: edge
     for edge in (
-        EdgeType("NAMES", WORD, CONCEPT, {"rank": "int64"}),
-        EdgeType("RELATED", CONCEPT, CONCEPT, {"relation": "string", "weight": "double", "properties": "string"}),
-        EdgeType("DEFINED_AS", WORD, DEFINITION, {"rank": "int64"}),
-        EdgeType("PMI", WORD, WORD, {"weight": "double", "count": "int64"}, symmetric=True),
-        EdgeType("TFIDF", WORD, WORD, {"weight": "double"}, symmetric=True),
-        EdgeType("NEXT", WORD, WORD, {"distance": "int64", "count": "int64"}),
-        EdgeType("OCCURS_WITH", WORD, WORD, {"weight": "double", "count": "int64"}),
-        EdgeType("OVERLAPS", WORD, WORD, {"weight": "double"}, symmetric=True),
-        EdgeType("MENTIONS", DOCUMENT, WORD, {"count": "int64"}),
-        EdgeType("VARIANT_OF", WORD, WORD),
-        EdgeType("ABBREVIATES", WORD, WORD, {"count": "int64"}),
-        EdgeType("CO_OCCURS", WORD, WORD, {"weight": "double", "count": "int64"}, symmetric=True),
-        EdgeType("XREF", CONCEPT, EXTERNAL_ID, {"relation": "string"}),
-        EdgeType("NEAR_SYNONYM", WORD, CONCEPT, {"scope": "string"}),
+        EdgeType("NAMES", WORD, CONCEPT, Role.MEANING, "name", _RANK),
+        EdgeType("RELATED", CONCEPT, CONCEPT, Role.MEANING, "relation", _FACT),
+        EdgeType("DEFINED_AS", WORD, DEFINITION, Role.MEANING, "definition", _RANK),
+        EdgeType("PMI", WORD, WORD, Role.PIECE_USE, "nearby word", _WEIGHT | _COUNT, symmetric=True),
+        EdgeType("TFIDF", WORD, WORD, Role.PIECE_USE, "word of the same documents", _WEIGHT, symmetric=True),
+        EdgeType("NEXT", WORD, WORD, Role.PIECE_USE, "next word", {"distance": "int64"} | _COUNT),
+        EdgeType("OCCURS_WITH", WORD, WORD, Role.PIECE_USE, "nearby whole word", _WEIGHT | _COUNT),
+        EdgeType("OVERLAPS", WORD, WORD, Role.LIKENESS, "similar definition", _WEIGHT, symmetric=True),
+        EdgeType("MENTIONS", DOCUMENT, WORD, Role.TERM_USE, "mention", _COUNT),
+        EdgeType("VARIANT_OF", WORD, WORD, Role.SAME_TERM, "variant spelling"),
+        EdgeType("ABBREVIATES", WORD, WORD, Role.SAME_TERM, "abbreviation", _COUNT),
+        EdgeType("CO_OCCURS", WORD, WORD, Role.TERM_USE, "related term", _WEIGHT | _COUNT, symmetric=True),
+        EdgeType("XREF", CONCEPT, EXTERNAL_ID, Role.MEANING, "cross-reference", {"relation": "string"}),
+        EdgeType("NEAR_SYNONYM", WORD, CONCEPT, Role.MEANING, "near synonym", {"scope": "string"}),
     )
 }
-TERM_EDGES = ("MENTIONS", "VARIANT_OF", "ABBREVIATES", "CO_OCCURS")
-"""The edges that a corpus's terms bring."""
-SINCE_FORMAT_2 = (DOCUMENT.label, *TERM_EDGES, EXTERNAL_ID.label, "XREF", "NEAR_SYNONYM")
-"""The tables that a graph, a dump or a run of format 1 lacks."""
+
+
+def edges_with(*roles: Role) -> tuple[str, ...]:
+    """The names of the edge types that have some roles, in the order of the roles."""
+    return tuple(name for role in roles for name, edge in EDGES.items() if edge.role == role)
+
+
+TERM_EDGES = edges_with(Role.TERM_USE, Role.SAME_TERM)
+PIECE_EDGES = edges_with(Role.PIECE_USE)
+
+FILL_EDGES = ("PMI", "TFIDF", "NEXT", "CO_OCCURS", "ABBREVIATES", "NAMES", "RELATED", "XREF")
+IMPUTE_EDGES = (
+    "DEFINED_AS",
+    "OVERLAPS",
+    "NAMES",
+    "RELATED",
+    "PMI",
+    "OCCURS_WITH",
+    "CO_OCCURS",
+    *edges_with(Role.SAME_TERM),
+)
+"""The edges that each model reads, in training and each time that it answers."""
+
 OPTIONAL_COLUMNS = {"RELATED": ("weight", "properties")}
-"""The properties that only some sources give their edges. Format 1 has none of them."""
-
-
-class Place(IntEnum):
-    """How a sentence has a term. Only the first counts as a mention, but a search finds all three, in this order."""
-
-    ITSELF = 0
-    IN_A_LONGER_NAME = 1
-    AS_A_SHORT_FORM = 2
-
-
-def document_id(source: str, number: int | str) -> str:
-    """`number` is the document's place in its corpus, from 0. The user's own id need not be unique."""
-    return f"{source}:{number}"
+"""The properties that only some sources give their edges."""

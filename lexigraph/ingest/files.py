@@ -1,21 +1,25 @@
 """Finding and opening users' files: plain, compressed or in a zip, within limits, with errors that name the file."""
 
 import glob
+import hashlib
 import io
 import lzma
+import os
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, Any, cast
 
+import filetype
 from smart_open.compression import compression_wrapper
 
+from lexigraph.core.disk import is_upload
 from lexigraph.core.errors import InputError
 from lexigraph.core.paths import user_path
-from lexigraph.ingest.binary import SIGNATURE_BYTES, binary_type
 
 File = Path | zipfile.Path
 
@@ -27,6 +31,12 @@ FREELY_UNPACKED = 256 << 20
 MOST_EXPANSION = 200
 # A zip's whole listing is held in memory, and searched for each folder.
 MOST_ZIP_MEMBERS = 200_000
+_SIGNATURE_BYTES = 8192  # filetype looks this far into a file.
+# Text has none of these in any 8-bit encoding, and a tenth of random bytes are. UTF-16 text is full of NUL.
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_MOST_CONTROL_SHARE = 0.02
+_BINARY_TYPES = {"docx": "a Word document", "xlsx": "an Excel workbook", "zip": "a zip archive", "gz": "a gzip archive"}
+
 _UNREADABLE = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -87,6 +97,23 @@ def files_in(folder: File, deep: bool = True) -> list[File]:
         members = (name.removeprefix(folder.at) for name in folder.root.namelist() if name.startswith(folder.at))
         names = [Path(name) for name in members if name and not name.endswith("/") and (deep or "/" not in name)]
     return [folder / str(name) for name in sorted(names) if not any(_is_hidden(Path(part)) for part in name.parts)]
+
+
+def lasting_path(path: File) -> str | None:
+    """Where a file can be found again. An upload cannot."""
+    return None if is_upload(str(path)) else str(Path(str(path)).parent.resolve() / Path(str(path)).name)
+
+
+def digest_of(paths: Iterable[File], about: str = "") -> str:
+    """It changes with `about`, with any byte of the files, and with the names of those in folders."""
+    digest = hashlib.sha256(about.encode(errors="replace"))
+    for path in paths:
+        for file in files_in(path) if path.is_dir() else [path]:
+            digest.update(os.fsencode(str(file).removeprefix(str(path))))
+            with _reading(file), file.open("rb") as raw:
+                while block := raw.read(1 << 20):
+                    digest.update(block)
+    return digest.hexdigest()[:16]
 
 
 def folder_of(path: File) -> File:
@@ -209,10 +236,26 @@ def read_lines(path: str | Path, *, as_they_are: bool = False) -> list[str]:
     return every_line if as_they_are else found
 
 
+def binary_type(start: bytes, file_type: str) -> str | None:
+    """What a file that begins with these bytes is, such as "a PNG image". None for text in any encoding."""
+    start = start[:_SIGNATURE_BYTES]
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return None
+    is_binary = len(_CONTROL.findall(start)) > _MOST_CONTROL_SHARE * len(start) or start.startswith(b"%PDF-")
+    # Signatures are as short as the "BM" of a bitmap, so they count only in a file that cannot be plain text.
+    found = filetype.guess(start) if is_binary or b"\0" in start else None
+    if found is None:
+        return "a binary file" if is_binary else None
+    # Every office document is a zip, and its first bytes do not always say more.
+    named = _BINARY_TYPES.get(file_type.removeprefix(".")) if found.extension == "zip" else None
+    noun = "image" if found.mime.startswith("image/") else "file"
+    return named or _BINARY_TYPES.get(found.extension, f"a {found.extension.upper()} {noun}")
+
+
 def not_text(path: File, evidence: str = "") -> InputError:
     """The error for a file that cannot be decoded: it is binary, or text in another encoding."""
     with opened(path) as file:
-        what = binary_type(file.read(SIGNATURE_BYTES), suffix(path))
+        what = binary_type(file.read(_SIGNATURE_BYTES), suffix(path))
     if what:
         return InputError(f"`{path}` is {what}, not text. Check that it is the right file, with the right extension.")
     return InputError(f"`{path}` is not UTF-8 text{evidence}. Save it as UTF-8.")

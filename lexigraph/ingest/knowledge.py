@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from lexigraph.core.graph import Graph, edge_table
-from lexigraph.ingest.claims import CLAIMS
-from lexigraph.ingest.long_words import LONGEST_KEY, TooLong
+from lexigraph.ingest.graphs.claims import CLAIMS
+from lexigraph.ingest.graphs.limits import LONGEST_KEY, TooLong
 from lexigraph.ingest.tally import Tally
 from lexigraph.text.identifiers import looks_like_id, standard_id
 from lexigraph.text.words import tidy
@@ -27,6 +27,7 @@ class Knowledge:
         self.source = source
         self.language = language.lower()
         self.tally = Tally()
+        self.aliases: set[tuple[str, str]] = set()
         self._guessed: set[str] = set()
         self._concepts: dict[str, tuple[str | None, str | None]] = {}
         self._names: dict[tuple[str, str], int] = {}
@@ -142,7 +143,9 @@ class Knowledge:
 
     def alias(self, word: str, definitions: Iterable[str]) -> None:
         """Give a word definitions that another has."""
-        if tidy(word) and sum(self._link(tidy(word), key, None) for key in definitions):
+        linked = [(tidy(word), key) for key in definitions if tidy(word) and self._link(tidy(word), key, None)]
+        self.aliases.update(linked)
+        if linked:
             self.tally.keep()
         else:
             self.tally.skip("redirect to no definition")

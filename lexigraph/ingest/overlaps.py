@@ -4,14 +4,13 @@ A word's search reads only the sets that share an element with its own. So each 
 where that is the same as in an earlier search, so is the answer.
 """
 
-import hashlib
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
 from lexigraph.core.graph import Graph, edge_table
+from lexigraph.core.hashing import hashes, scrambled
 from lexigraph.core.progress import stage
 from lexigraph.core.ragged import offsets_of
 from lexigraph.search.blocks import Block, join_blocks
@@ -67,21 +66,9 @@ def _sets(definitions: Graph) -> tuple[sparse.csr_array, pa.Array]:
 def _digests(sets: sparse.csr_array, words: pa.Array, elements: pa.Array) -> np.ndarray:
     """For each word: a hash of itself, and of every word and set that shares an element with it. Sums wrap around."""
     holds = sets.astype(np.uint64)
-    own = _scrambled(_hashes(words) ^ _scrambled(holds @ _hashes(elements)))
-    by_element = _scrambled(holds.T @ own)
+    own = scrambled(hashes(words.to_pylist()) ^ scrambled(holds @ hashes(elements.to_pylist())))
+    by_element = scrambled(holds.T @ own)
     return own + holds @ by_element
-
-
-def _hashes(texts: pa.Array) -> np.ndarray:
-    digests = (hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts.to_pylist())
-    return np.frombuffer(b"".join(digests), "<u8")
-
-
-def _scrambled(values: np.ndarray) -> np.ndarray:
-    """SplitMix64's finaliser. Without it, different changes could cancel in a sum of sums."""
-    values = (values ^ (values >> 30)) * 0xBF58476D1CE4E5B9
-    values = (values ^ (values >> 27)) * 0x94D049BB133111EB
-    return values ^ (values >> 31)
 
 
 def _renumbered(found: pa.Table, old_words: pa.Array | pa.ChunkedArray, words: pa.Array) -> Block:

@@ -32,6 +32,7 @@ class Tally:
     first_row: str | None = None
     skipped_files: dict[str, list[str]] = field(default_factory=dict)
     layouts: Counter[str] = field(default_factory=Counter)  # Text files that were read as `lines` or as `prose`.
+    faults: list[InputError] = field(default_factory=list)  # Of the files that were passed over.
 
     def reading(self, name: str) -> None:
         self.formats[name] = None
@@ -77,6 +78,8 @@ class Tally:
 
     def nothing(self, path: File, what: str) -> InputError:
         """The error for a source of which nothing was kept."""
+        if self.faults:
+            return self.faults[0]
         if not self.skipped:
             return empty(path, what)
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.most_common(4))

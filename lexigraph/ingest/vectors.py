@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from lexigraph.core.advice import Setting
 from lexigraph.core.errors import InputError
 from lexigraph.core.progress import stage
+from lexigraph.ingest.detect import check_kind
 from lexigraph.ingest.files import LONGEST_LINE, File, empty, files_in, is_about, malformed, numbered, opened
 from lexigraph.ingest.tally import Tally
-from lexigraph.ingest.wrong_kind import check_kind
 from lexigraph.text.hub import from_pretrained
 from lexigraph.text.pieces import Pieces
 from lexigraph.vectors.table import VectorTable
@@ -27,7 +27,6 @@ _BATCH_ROWS = 5_000
 _ROWS_FOR_WIDTH = 20
 _HEADER = re.compile(rb"\s*(\d{1,15})\s+([1-9]\d{0,15})\s*")
 _NUMBER = re.compile(rb"[-+]?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
-_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 Batch = tuple[list[bytes], np.ndarray]
 
@@ -114,8 +113,6 @@ def _batches(path: File, file: IO[bytes], size: int, tally: Tally) -> tuple[int 
     first = first.removeprefix(b"\xef\xbb\xbf")
     if not first.strip():
         raise empty(path, "vectors")
-    if first.startswith(_FASTTEXT_MAGIC):
-        raise InputError(f"`{path}` is a fastText model, not a table of vectors. Give its `.vec` file instead.")
     if header := _HEADER.fullmatch(first):
         promised, width = map(int, header.groups())
         _require_width(path, width)

@@ -11,12 +11,11 @@ from typing import Any
 import psutil
 from filelock import FileLock
 
-from lexigraph.core.disk import writing_to
+from lexigraph.core.disk import JOB_FOLDER, writing_to
 from lexigraph.core.errors import InputError
 from lexigraph.jobs.record import Job, load, save
 from lexigraph.workspace import Workspace
 
-FOLDER_PREFIX = "lexigraph-job-"
 _SECONDS_TO_STOP = 3
 _START_TIME_TOLERANCE = 2
 """Seconds. The start time tells a job's process from a later one with its pid, and it drifts with the clock."""
@@ -83,7 +82,7 @@ class Background:
 
 def clear_folder(job: Job) -> None:
     """A workspace may come from someone else, so its record can only ever point at a folder that a job made."""
-    if job.folder and Path(job.folder).name.startswith(FOLDER_PREFIX):
+    if job.folder and Path(job.folder).name.startswith(JOB_FOLDER):
         shutil.rmtree(job.folder, ignore_errors=True)
 
 

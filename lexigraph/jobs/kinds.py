@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lexigraph.core.disk import temporary_root, writing_to
+from lexigraph.core.disk import JOB_FOLDER, temporary_root, writing_to
 from lexigraph.core.errors import InputError, require_choice
-from lexigraph.jobs.control import FOLDER_PREFIX, Background
+from lexigraph.jobs.control import Background
 from lexigraph.jobs.record import Job
 from lexigraph.operations.checking import INGEST_RECORD, LOOK_UP_RECORD, TRAINING_RECORD
 from lexigraph.operations.kinds import find_kind, require_settings_of
@@ -45,7 +45,7 @@ class Ingesting(Background):
         if not names or len(set(names)) < len(names):
             raise InputError("Give one or more files, each with a name of its own.")
         with writing_to(temporary_root()):
-            folder = tempfile.mkdtemp(prefix=FOLDER_PREFIX)
+            folder = tempfile.mkdtemp(prefix=JOB_FOLDER)
         try:
             with writing_to(Path(folder)):
                 for file in files:

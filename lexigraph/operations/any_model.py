@@ -1,5 +1,6 @@
 """Training and loading a model of any registered kind."""
 
+import logging
 import threading
 from dataclasses import dataclass
 from importlib import import_module
@@ -8,17 +9,20 @@ from typing import Any
 
 from lexigraph.operations import runs
 from lexigraph.operations.kinds import ModelKind, find_kind, require_settings_of
+from lexigraph.operations.naming import source_files
+from lexigraph.operations.status import why_stale
 from lexigraph.store.storage import Snapshot, Storage
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class _Loaded:
-    """A model, with the run's folder and, if it reads the live graph, the workspace's revision when it was loaded."""
+    """A model, with the run's folder and what else it was loaded with."""
 
     model: Any
     folder: Path
-    revision: int | None
-    device: str
+    state: object
 
 
 class Models:
@@ -52,12 +56,14 @@ class Models:
     ) -> _Loaded:
         run = runs.pick_run(now, kind.name, name, source)
         folder = now.folder("runs", run.name)
-        revision = now.state.revision if kind.live_edges else None
+        stale = why_stale(run, now.catalog.sources(), now.state.edits)
+        state = (device, stale, source_files(now) if kind.trains_on == "vectors" else None)
         last = self._loaded.get(kind.name)
-        if last and last.folder == folder and last.revision == revision and last.device == device:
+        if last and last.folder == folder and last.state == state:
             return last
-        runs.warn_if_stale(now, run)
+        if stale:
+            log.warning("The run `%s` is stale: %s since it was trained.", run.name, stale)
         model = import_module(kind.module).load(self._storage, now, run.name)
         if device != "auto":
             model = model.on(device)
-        return _Loaded(model, folder, revision, device)
+        return _Loaded(model, folder, state)

@@ -61,7 +61,7 @@ def _dispensable(workspace: Path) -> Iterator[tuple[Fault, str, Path]]:
     for folder in workspace.glob("cache/[0-9]*/"):
         for fault in folder_faults(folder, thorough=True):
             if folder.exists():  # A writer may have replaced it meanwhile.
-                yield fault, "the models' cached export", workspace / "cache"
+                yield fault, "the cached index", workspace / "cache"
     for folder in workspace.glob("checkpoints/*/"):
         for path in files_in(folder):
             if (problem := why_unreadable(path)) and path.exists():
@@ -88,7 +88,7 @@ def clear_dispensable(storage: Storage) -> bool:
             else:
                 path.unlink(missing_ok=True)
     if paths:
-        with storage.writing("repair"):  # Any write makes the export and the reserve again.
+        with storage.writing("repair"):  # Any write makes the reserve again.
             pass
     return bool(paths)
 

@@ -1,21 +1,21 @@
 """Scoring a masked-word run on text that it has not seen: by pieces, or by whole terms."""
 
 from dataclasses import dataclass
-from itertools import compress, groupby
+from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-
 from lexigraph.core.errors import require_choice
-from lexigraph.ingest.corpus import read_corpus
+from lexigraph.ingest.corpus.formats import pubtator
+from lexigraph.ingest.corpus.reader import read_corpus
+from lexigraph.ingest.detect import format_of
 from lexigraph.ingest.files import existing
-from lexigraph.ingest.formats import pubtator
-from lexigraph.ingest.formats.detection import format_of
-from lexigraph.models.masked_words.evaluation import held_out
 from lexigraph.models.masked_words.evaluation.terms import HiddenTerm
 from lexigraph.models.masked_words.filler import MaskFiller
 from lexigraph.models.report import Report
 from lexigraph.operations import runs
+from lexigraph.operations.kinds import trained_on
+from lexigraph.operations.status import why_uncounted
+from lexigraph.operations.terms.documents import sentences_in
 from lexigraph.store.records import Run
 from lexigraph.store.storage import Snapshot, Storage
 
@@ -32,6 +32,7 @@ class Asked:
     masks: int
     terms: bool
     context: str
+    ablations: bool
 
     def __post_init__(self) -> None:
         if self.split is not None:
@@ -43,24 +44,27 @@ def evaluate(storage: Storage, filler: MaskFiller, asked: Asked) -> Report:
     """Sentences that the run has seen are not scored."""
     annotated = _annotated(asked.file) if asked.terms and asked.file is not None else []
 
-    def read(now: Snapshot) -> tuple[Documents, str, set[str], list[str]]:
+    def read(now: Snapshot) -> tuple[Documents, str, list[str]]:
         run = now.catalog.runs()[filler.name]
-        documents, description = _documents(now, run, asked)
-        sentences = [sentence for document in documents for sentence in document]
-        is_seen, notes = _seen_by_run(now, run, filler, sentences)
-        return documents, description, set(compress(sentences, is_seen)), notes
+        lagging = [
+            name for name, source in now.catalog.sources().items() if name in trained_on(run) and why_uncounted(source)
+        ]
+        return *_documents(now, run, asked), lagging
 
-    documents, description, seen, notes = storage.read(read)
+    documents, description, lagging = storage.read(read)
+    seen = set(filler.fitted_on([sentence for document in documents for sentence in document]))
     if asked.terms:
         hidden = annotated or filler.terms_in(documents)
         fresh = [term for term in hidden if term.sentences[term.sentence] not in seen]
-        report = filler.evaluate_terms(fresh, asked.masks, in_document=asked.context == "document")
+        report = filler.evaluate_terms(fresh, asked.masks, asked.context == "document", asked.ablations)
         report.details["terms"] = "the file's annotations" if annotated else "the model's own"
     else:
         fresh_sentences = [sentence for document in documents for sentence in document if sentence not in seen]
         report = filler.evaluate(fresh_sentences, count=asked.masks)
     report.details |= {"run": filler.name, "data": description}
-    report.notes += notes
+    report.notes += [
+        f"The statistics of `{name}` wait for an update, and may have counted scored text." for name in lagging
+    ]
     return report
 
 
@@ -68,7 +72,7 @@ def _annotated(file: str | Path) -> list[HiddenTerm]:
     """The mentions that a PubTator file marks. Any other file has none."""
     path = existing(file)
     format = None if path.is_dir() else format_of(path)
-    if format is None or format.read is not pubtator.read:
+    if format is None or format.name != "PubTator":
         return []
     return [
         HiddenTerm(document.sentences, *mention, group)
@@ -86,24 +90,7 @@ def _documents(now: Snapshot, run: Run, asked: Asked) -> tuple[Documents, str]:
     described = []
     for source in runs.pick_sources(now, "corpus", asked.corpus or run.settings["corpus"]):
         split = asked.split or ("test" if "test sentences" in source.counts else "dev")
-        rows = now.catalog.sentences(source.name, split).to_pylist()
+        rows = sentences_in(now, source.name, split).sentences.to_pylist()
         documents += [[row["text"] for row in own] for _, own in groupby(rows, lambda row: row["document"])]
         described.append(f"{source.name} {split}")
     return documents, ", ".join(described)
-
-
-def _seen_by_run(now: Snapshot, run: Run, filler: MaskFiller, sentences: list[str]) -> tuple[np.ndarray, list[str]]:
-    """Which sentences the run was trained, fitted or stopped on, and notes on any doubt about that."""
-    if held_out.has_record(filler.folder):
-        return held_out.was_seen(filler.folder, sentences, filler.pieces), []
-    corpus = run.settings["corpus"]
-    source = now.catalog.sources().get(corpus)
-    return held_out.may_have_seen(
-        filler.folder,
-        sentences,
-        filler.pieces,
-        filler.settings,
-        train=now.sentences(corpus, "train") if source else [],
-        dev=now.sentences(corpus, "dev") if source else [],
-        corpus_changed=source is None or source.fingerprint != run.sources[corpus],
-    )

@@ -1,19 +1,15 @@
 """Keeping the concepts that sources share true to the sources that remain."""
 
-from pathlib import Path
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import parquet
 
 from lexigraph.core.graph import Graph, among
 from lexigraph.core.schema import CONCEPT, EDGES
-from lexigraph.ingest import claims
+from lexigraph.ingest.graphs import claims
 from lexigraph.store.catalog import SOURCE_FILES
 from lexigraph.store.change import EDGE_KEY, GraphChange, matching
-from lexigraph.store.engine import View
-from lexigraph.store.export.folders import read_table
+from lexigraph.store.export.folders import read_table, write_table
 from lexigraph.store.export.pull import Selection, pull
 from lexigraph.store.storage import Write
 
@@ -26,7 +22,7 @@ def change_concepts(write: Write, name: str, graph: Graph, said: pa.Table | None
     after = {source: table for source, table in before.items() if source != name}
     if said is not None:
         after[name] = said
-        _save(said, write.new_folder(SOURCE_FILES, name))
+        write_table(said, write.new_folder(SOURCE_FILES, name) / CLAIMS_FILE)
     if not (before.keys() - {name}):
         return GraphChange(graph)
 
@@ -74,41 +70,29 @@ def _without(keys: pa.Array, others: pa.Array) -> pa.Array:
     return keys.filter(~among(keys, others))
 
 
-def _save(table: pa.Table, folder: Path) -> None:
-    parquet.write_table(table, folder / CLAIMS_FILE, compression="zstd", write_page_checksum=True)
-
-
 def _all_claims(write: Write) -> dict[str, pa.Table]:
-    """Each knowledge graph's claims. A source of format 1 has none stored, so they are read off the graph and kept.
-
-    While a source with a damaged file is replaced or removed, damaged claims are read off the graph too, but not kept.
-    """
+    """Each knowledge graph's claims. While a damaged one is replaced or removed, they are read off the graph."""
     now = write.before
-    graphs = {name: source for name, source in now.catalog.sources().items() if source.kind == "triples"}
-    stored = [name for name in graphs if now.has_folder(SOURCE_FILES, name)]
-    damaged = [name for name in stored if now.damage(SOURCE_FILES, name, thorough=True)]
-    is_repair = write.load.replaces in damaged
+    graphs = [name for name, source in now.catalog.sources().items() if source.kind == "triples"]
+    damaged = [name for name in graphs if now.damage(SOURCE_FILES, name, thorough=True)]
     found = {}
-    for name, source in graphs.items():
-        if name in stored and not (is_repair and name in damaged):
+    for name in graphs:
+        if name in damaged and write.load.replaces in damaged:
+            found[name] = claims_in_graph(pull(now.graph, Selection(["NAMES", "DEFINED_AS"], sources=[name])), name)
+        else:
             found[name] = read_table(now.folder(SOURCE_FILES, name) / CLAIMS_FILE)
-            continue
-        found[name] = _claims_in_graph(now.graph, name)
-        if name not in stored and name != write.load.replaces:
-            _save(found[name], write.new_folder(SOURCE_FILES, name))
-            write.changes.sources.append(source)
     return found
 
 
-def _claims_in_graph(view: View, source: str) -> pa.Table:
+def claims_in_graph(graph: Graph, source: str) -> pa.Table:
     """A concept's name and gloss are this source's if it has that word and that definition."""
-    graph = pull(view, Selection(["NAMES", "DEFINED_AS"], sources=[source]))
-    glosses = set(graph.nodes["Definition"]["text"].to_pylist())
+    definitions = graph.nodes["Definition"]
+    glosses = set(definitions["text"].filter(among(definitions["source"], [source])).to_pylist())
     ranks: dict[str, dict[str, int]] = {}
-    for edge in graph.keyed("NAMES").to_pylist():
+    for edge in graph.keyed("NAMES").filter(among(graph.edges["NAMES"]["source"], [source])).to_pylist():
         ranks.setdefault(edge["end"], {})[edge["start"]] = edge["rank"]
     rows = []
-    for concept in graph.nodes["Concept"].to_pylist():
+    for concept in graph.nodes["Concept"].filter(among(graph.keys("Concept"), ranks)).to_pylist():
         words = ranks[concept["id"]]
         name = concept["name"] if concept["name"] in words else next(iter(words))
         gloss = concept["gloss"] if concept["gloss"] in glosses else None

@@ -10,19 +10,17 @@ from lexigraph.core.errors import InputError, NetworkError
 from lexigraph.core.fetched import NO_ANSWER, Fetched
 from lexigraph.core.progress import stage
 from lexigraph.core.schema import EDGES
+from lexigraph.ingest.glossaries.wiki.client import Client
+from lexigraph.ingest.glossaries.wiki.live import SITES, look_up
 from lexigraph.ingest.knowledge import Knowledge
-from lexigraph.ingest.wiki.client import Client
-from lexigraph.ingest.wiki.live import SITES, look_up
 from lexigraph.operations.defining import add_definitions
+from lexigraph.operations.naming import FETCHED, FETCHED_ORIGIN
 from lexigraph.store.engine import EdgeFilter
 from lexigraph.store.settings import Settings
 from lexigraph.store.storage import Snapshot, Storage
 from lexigraph.text.words import tidy
 
 log = logging.getLogger(__name__)
-
-SOURCE = "wikimedia"
-ORIGIN = "Wikipedia and Wiktionary, CC BY-SA"
 
 
 def fetch(storage: Storage, words: Sequence[str], contact: str | None, refresh: bool, add: bool) -> list[Fetched]:
@@ -72,7 +70,7 @@ def _caching(storage: Storage, batches: Iterator[list[Fetched]]) -> Iterator[lis
 
 
 def _words_in_graph(now: Snapshot) -> set[str]:
-    edges = now.graph.edges(EDGES["DEFINED_AS"], EdgeFilter(sources=[SOURCE]))
+    edges = now.graph.edges(EDGES["DEFINED_AS"], EdgeFilter(sources=[FETCHED]))
     return set(edges["start"].to_pylist())
 
 
@@ -80,10 +78,10 @@ def _add_to_graph(storage: Storage, found: list[Fetched], renewed: set[str]) -> 
     """Add the words that the source lacks, and those that were `renewed` by a new answer."""
     present = storage.read(_words_in_graph)
     words = {entry.word for entry in found if entry.definitions and entry.word not in present} | renewed
-    knowledge = Knowledge(SOURCE)
+    knowledge = Knowledge(FETCHED)
     for entry in storage.catalog.fetched(sorted(words)):
         for text in entry.definitions:
             knowledge.define(entry.word, text, entry.url)
     if knowledge:
         with storage.writing("fetch") as write:
-            add_definitions(write, knowledge, ORIGIN, in_place_of=words)
+            add_definitions(write, knowledge, FETCHED_ORIGIN, in_place_of=words)

@@ -1,30 +1,37 @@
 """Imputation in a workspace: export, train, record, reload."""
 
-import gc
 import logging
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 from lexigraph.core.advice import Action, Message
 from lexigraph.core.disk import scratch_folder
 from lexigraph.core.errors import InputError
+from lexigraph.core.graph import among
 from lexigraph.core.memory import release_memory
-from lexigraph.ingest.files import read_lines
+from lexigraph.core.paths import user_path
+from lexigraph.index.names import Names
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.ingest.corpus.documents import Document
+from lexigraph.ingest.corpus.reader import read_corpus
+from lexigraph.ingest.corpus.splits import spool
+from lexigraph.ingest.files import existing, read_lines
 from lexigraph.models.device import find_device
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.imputer import Imputer
+from lexigraph.models.imputation.missing import MissingWord
 from lexigraph.models.imputation.saved import SavedRun
-from lexigraph.models.imputation.settings import EDGE_TYPES, KG2VecSettings
+from lexigraph.models.imputation.settings import KG2VecSettings
 from lexigraph.models.imputation.train import train as train_model
 from lexigraph.models.report import Report
 from lexigraph.operations import runs
-from lexigraph.operations.imputation_text import corpus_sentences
 from lexigraph.operations.naming import source_files
-from lexigraph.store.export import cache
-from lexigraph.store.export.pull import Selection, pull
 from lexigraph.store.storage import Snapshot, Storage
 from lexigraph.store.vectors import load_vectors
+from lexigraph.text.tokens import phrase_keys
 from lexigraph.vectors.table import VectorTable
 
 log = logging.getLogger(__name__)
@@ -42,9 +49,6 @@ def train(storage: Storage, vectors: str | None, options: dict[str, Any]) -> str
 
     with scratch_folder() as draft:
         name, inputs, report = _train_into(draft, storage, vectors, settings)
-        # Recording a run exports the graph again, so the one that it learned from must be gone by then.
-        gc.collect()
-        release_memory()
         recorded = asdict(settings) | {"vectors": name, "exclude": len(settings.exclude)}
         return runs.record(storage, KIND, draft, recorded, inputs, report)
 
@@ -56,11 +60,17 @@ def _train_into(
 
     def export(now: Snapshot) -> tuple[str, VectorTable, Lexicon, runs.Inputs]:
         name = runs.pick_source(now, "vectors", vectors).name
-        graph = pull(now.graph, Selection(EDGE_TYPES))
         table = load_vectors(now.folder("vectors", name))
         corpora = {source.name for source in now.catalog.sources().values() if source.kind == "corpus"}
-        lexicon = Lexicon(graph, corpus_sentences(now))
-        return name, table, lexicon, runs.Inputs.of(now, graph.sources() | corpora | {name})
+        lexicon = Lexicon(now.index)
+        return (
+            name,
+            table,
+            lexicon,
+            runs.Inputs.of(
+                now, lexicon.graph.sources() | corpora | {name}, None if settings.preset == "paper" else KIND
+            ),
+        )
 
     name, table, lexicon, inputs = storage.read(export)
     release_memory()
@@ -73,7 +83,6 @@ def _train_into(
 
 
 def load(storage: Storage, now: Snapshot, name: str) -> Imputer:
-    """A run's weights with today's graph, so that words defined after training can be imputed."""
     run = now.catalog.runs()[name]
     vectors = run.settings["vectors"]
     source = now.catalog.sources().get(vectors)
@@ -84,9 +93,43 @@ def load(storage: Storage, now: Snapshot, name: str) -> Imputer:
             ".",
         )
     table = load_vectors(now.folder("vectors", vectors))
-    lexicon = Lexicon(cache.exported(now, EDGE_TYPES), corpus_sentences(now))
-    return Imputer(now.folder("runs", name), lexicon, table, name, runs.report_of(run), protected=source_files(now))
+    return Imputer(
+        now.folder("runs", name), storage.read_index, table, name, runs.report_of(run), protected=source_files(now)
+    )
 
 
 def saved_settings(folder: Path) -> KG2VecSettings:
     return SavedRun.read(folder, find_device("cpu")).settings
+
+
+def text_and_terms(storage: Storage, corpus: str | Path) -> tuple[list[str], list[MissingWord]]:
+    """The sentences of a corpus source or path, without its test split, and its terms."""
+
+    def stored(now: Snapshot) -> tuple[list[str], pa.Table]:
+        index = now.index
+        terms = index.terms.filter(among(index.terms["source"], [str(corpus)]))
+        return index.text.where(index.text.is_from([str(corpus)])).texts, terms
+
+    sentences, terms = storage.read(stored)
+    if not sentences:
+        if not user_path(corpus).exists():
+            raise InputError(
+                f"`{corpus}` is neither a corpus source nor a path. List the sources with ", Action("status"), "."
+            )
+        splits = read_corpus([existing(corpus)])
+        documents = splits["train"] + splits["dev"]
+        sentences = [sentence for document in documents for sentence in document]
+        terms = _find_terms(documents, storage.read_index(lambda index: index.names)) if documents else terms
+    return sentences, [MissingWord(row["term"], row["count"], (), tuple(row["variants"])) for row in terms.to_pylist()]
+
+
+def _find_terms(documents: list[list[str]], names: Names) -> pa.Table:
+    """As an ingest finds them. In a short text nearly any phrase is mined, so one must recur or be a name."""
+    from lexigraph.ingest.counting.scheduling import Scheduler
+    from lexigraph.ingest.terms.layer import derive_terms
+
+    with scratch_folder() as folder:
+        text = spool((("train", Document.of(sentences, "")) for sentences in documents), folder)
+        terms = derive_terms(text, names, "text", Scheduler()).terms
+    is_name = [key in names.spellings for key in phrase_keys(terms["term"].to_pylist())]
+    return terms.filter((terms["count"].to_numpy() > 1) | np.array(is_name, bool))

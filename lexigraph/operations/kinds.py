@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from lexigraph.core.errors import require_choice, require_known_settings
-from lexigraph.models.imputation.settings import EDGE_TYPES, KG2VecSettings
+from lexigraph.core.schema import FILL_EDGES, IMPUTE_EDGES
+from lexigraph.models.imputation.settings import KG2VecSettings
 from lexigraph.models.masked_words.settings import MGBertSettings
+from lexigraph.store.records import Run
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class ModelKind:
     """`name` is its command's, and begins the names of its runs. `title` names it in a sentence, and `task` on a tab.
 
     `trains_on` is a kind of source, and also the setting that chooses one. `settings` is a dataclass of the others.
-    A model with `live_edges` answers from today's edges of those types, so any write reloads it.
+    A model with `live_edges` answers from today's edges of those types.
     Of its `counted_settings` a run records only the length. Its module's `saved_settings(folder)` gives them in full.
     One that `takes_several` sources has a list of their names for that setting, if it was given more than one.
     """
@@ -68,7 +70,7 @@ _MASKED_WORDS = ModelKind(
     trains_on="corpus",
     module="lexigraph.operations.masked_words",
     settings=MGBertSettings,
-    live_edges=(),
+    live_edges=FILL_EDGES,
     takes_several=True,
     options=(
         ModelOption(
@@ -111,7 +113,7 @@ _IMPUTATION = ModelKind(
     trains_on="vectors",
     module="lexigraph.operations.imputation",
     settings=KG2VecSettings,
-    live_edges=EDGE_TYPES,
+    live_edges=IMPUTE_EDGES,
     counted_settings=("exclude",),
     options=(
         ModelOption(
@@ -139,6 +141,12 @@ MODEL_KINDS = {kind.name: kind for kind in (_MASKED_WORDS, _IMPUTATION)}
 def find_kind(name: str) -> ModelKind:
     require_choice("model", name, MODEL_KINDS)
     return MODEL_KINDS[name]
+
+
+def trained_on(run: Run) -> list[str]:
+    """The sources that its settings chose."""
+    source = run.settings[MODEL_KINDS[run.kind].trains_on]
+    return [source] if isinstance(source, str) else source
 
 
 def require_settings_of(kind: ModelKind, given: Collection[str]) -> None:

@@ -8,10 +8,10 @@ from pathlib import Path
 from lexigraph.core.advice import Setting
 from lexigraph.core.errors import InputError
 from lexigraph.core.paths import user_path
-from lexigraph.ingest import datasets
-from lexigraph.ingest.files import File, existing, is_lock_file, matching, stem
+from lexigraph.ingest.files import File, existing, is_lock_file, lasting_path, matching, stem
 from lexigraph.ingest.graphs.wordnet import is_wordnet, require_wordnet
-from lexigraph.ingest.nltk_data import find_nltk_corpus
+from lexigraph.ingest.published import datasets
+from lexigraph.ingest.published.nltk_data import find_nltk_corpus
 
 Location = str | Path
 NAMED_CORPORA = ("cola", "sst2", "brown", "wordnet")
@@ -24,7 +24,7 @@ def resolve(location: Location, *names: str) -> tuple[File, str]:
     name = _bare_name(location)
     if name in names:
         return _named_set(name), name
-    return existing(location), _default_name(location)
+    return existing(location), default_name(location)
 
 
 def resolve_corpus(locations: Sequence[Location]) -> tuple[list[File], str]:
@@ -72,6 +72,17 @@ def paths_of(*locations: Location) -> list[str]:
     return found
 
 
+def lasting_location(location: Location) -> str | None:
+    """A path or a glob in full, by which `sync` finds it again. A named set or an upload has none.
+
+    A folder's ends with a slash.
+    """
+    path = user_path(location)
+    if path.is_dir():
+        return lasting_path(path) and f"{path.resolve()}/"
+    return lasting_path(path) if path.exists() or glob.has_magic(str(path)) else None
+
+
 def _corpus_at(location: Location) -> tuple[list[File], str]:
     """An installed NLTK corpus wins over a download. WordNet has its own order of places to look in."""
     name = _bare_name(location)
@@ -80,7 +91,7 @@ def _corpus_at(location: Location) -> tuple[list[File], str]:
         return [installed], name
     if name in NAMED_CORPORA:
         return [_named_set(name)], name
-    return matching(location), _default_name(location)
+    return matching(location), default_name(location)
 
 
 def _named_set(name: str) -> File:
@@ -94,7 +105,7 @@ def _bare_name(location: Location) -> str:
     return ""
 
 
-def _default_name(location: Location) -> str:
+def default_name(location: Location) -> str:
     """A glob, or a file called `train`, is named after its folder."""
     path = user_path(location)
     while not path.exists() or (path.is_file() and stem(path).lower() in ("train", "train2id")):

@@ -4,30 +4,29 @@ import hashlib
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
-from functools import partial, reduce
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from lexigraph.core.advice import Action, Setting
+from lexigraph.core.corpus import SPLITS
 from lexigraph.core.disk import scratch_folder
 from lexigraph.core.errors import InputError, require_at_least
-from lexigraph.core.graph import Graph, rows_by_key
-from lexigraph.core.schema import DOCUMENT, document_id
+from lexigraph.core.graph import Graph
+from lexigraph.core.schema import FILL_EDGES
 from lexigraph.ingest.vectors import read_model_vectors
 from lexigraph.models.device import find_device
 from lexigraph.models.masked_words.backbone.families import require_fit
-from lexigraph.models.masked_words.filler import MaskFiller
-from lexigraph.models.masked_words.lexicon import corpus_terms
-from lexigraph.models.masked_words.lexicon.corpus_terms import CorpusTerms
-from lexigraph.models.masked_words.lexicon.sources import Text
-from lexigraph.models.masked_words.prior.folds import CountFolds
+from lexigraph.models.masked_words.filler import Home, MaskFiller
+from lexigraph.models.masked_words.learning import TrainingData
 from lexigraph.models.masked_words.settings import MGBertSettings
 from lexigraph.models.report import Report
 from lexigraph.operations import runs
-from lexigraph.store.export.pull import Selection, pull
+from lexigraph.operations.corpus.changing import recount
+from lexigraph.operations.kinds import trained_on
+from lexigraph.operations.status import why_uncounted
+from lexigraph.operations.terms.documents import sentences_in
 from lexigraph.store.records import Source
 from lexigraph.store.storage import Snapshot, Storage
 from lexigraph.store.vectors import load_vectors
@@ -37,20 +36,9 @@ if TYPE_CHECKING:
     from lexigraph.models.imputation.imputer import Imputer
 
 KIND = "mgbert"
-EDGE_TYPES = ("PMI", "TFIDF", "NEXT", "NAMES", "RELATED", "XREF")
+
 # Folds count the train split six times over, in memory. Up to this size, that takes less time than fitting the prior.
 MOST_SENTENCES_TO_FOLD = 10_000
-
-
-class _Exported(NamedTuple):
-    """What a run is trained on."""
-
-    graph: Graph
-    terms: CorpusTerms
-    train: Text
-    dev: Text
-    inputs: runs.Inputs
-    count_folds: CountFolds | None
 
 
 def train(storage: Storage, corpus: str | Sequence[str] | None, options: dict[str, Any]) -> str:
@@ -65,13 +53,21 @@ def train(storage: Storage, corpus: str | Sequence[str] | None, options: dict[st
         _matching_pieces(source, pieces.name)
     settings = replace(settings, base=pieces.name)
 
-    graph, terms, text, dev, inputs, count_folds = storage.read(lambda now: _for_training(now, sources, pieces))
-    what_is_learned = replace(settings, checkpoint_seconds=0, device="auto")
-    identity = repr((what_is_learned, inputs.sources, inputs.edits, graph.counts()))
-    checkpoints = storage.path / "checkpoints" / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    for source in filter(why_uncounted, sources):  # Training must know exactly which text the graph has counted.
+        recount(storage, source.name)
     names = [source.name for source in sources]
+
+    def read(now: Snapshot) -> tuple[TrainingData, runs.Inputs]:
+        data = _training_data(now, names, pieces)
+        used = data.index.graph(FILL_EDGES).sources() | set(names)
+        return data, runs.Inputs.of(now, used, None if settings.has_graph_layer else KIND)
+
+    data, inputs = storage.read(read)
+    what_is_learned = replace(settings, checkpoint_seconds=0, device="auto")
+    identity = repr((what_is_learned, inputs.sources, inputs.edits, data.index.graph(FILL_EDGES).counts()))
+    checkpoints = storage.path / "checkpoints" / hashlib.sha256(identity.encode()).hexdigest()[:16]
     with scratch_folder() as draft:
-        report = train_model(graph, terms, text, dev, pieces, settings, draft, checkpoints, count_folds)
+        report = train_model(data, pieces, settings, draft, checkpoints)
         recorded = asdict(settings) | {"corpus": names if len(names) > 1 else names[0]}
         name = runs.record(storage, KIND, draft, recorded, inputs, report)
     shutil.rmtree(checkpoints, ignore_errors=True)
@@ -79,7 +75,13 @@ def train(storage: Storage, corpus: str | Sequence[str] | None, options: dict[st
 
 
 def load(storage: Storage, now: Snapshot, name: str) -> MaskFiller:
-    return MaskFiller(now.folder("runs", name), name, runs.report_of(now.catalog.runs()[name]))
+    run = now.catalog.runs()[name]
+    folder = now.folder("runs", name)
+
+    def training_data() -> TrainingData:
+        return storage.read(lambda now: _training_data(now, trained_on(run), Pieces(str(folder))))
+
+    return MaskFiller(folder, name, runs.report_of(run), home=Home(storage.read_index, training_data))
 
 
 def add_words(
@@ -153,40 +155,19 @@ def _matching_pieces(source: Source, base: str | None) -> Pieces:
     return pieces
 
 
-def _for_training(now: Snapshot, sources: list[Source], pieces: Pieces) -> _Exported:
-    graph = _pull(now, sources, EDGE_TYPES)
-    terms = CorpusTerms.of(_pull(now, sources, corpus_terms.EDGE_TYPES))
-    train, dev = (reduce(Text.plus, (_text(now, source, split) for source in sources)) for split in ("train", "dev"))
-    inputs = runs.Inputs.of(now, graph.sources() | {source.name for source in sources})
-    return _Exported(graph, terms, train, dev, inputs, _fold_counter(sources[0], train, graph, pieces))
+def _training_data(now: Snapshot, corpora: list[str], pieces: Pieces) -> TrainingData:
+    """These corpora's text and edges, with all concepts and hand-made edges."""
+    from lexigraph.ingest.counting.folds import count_folds
+
+    index = now.index.of_corpora(corpora, FILL_EDGES)
+    train = index.text.where(index.text.is_in("train")).sentences
+    source = now.catalog.sources().get(corpora[0])
+    if source is None or not 0 < len(train) <= MOST_SENTENCES_TO_FOLD:
+        return TrainingData(index)
+    counting = (source.details["window"], source.details["tfidf_over"] == "sentences", source.details["caps"])
+    return TrainingData(index, partial(count_folds, train, index.graph(FILL_EDGES), pieces, *counting))
 
 
 def _for_paper(now: Snapshot, source: Source) -> tuple[Graph, list[list[str]]]:
-    return _pull(now, [source], EDGE_TYPES), [now.sentences(source.name, split) for split in ("train", "dev", "test")]
-
-
-def _pull(now: Snapshot, sources: list[Source], types: Sequence[str]) -> Graph:
-    """These corpora's edges, with all concepts and hand-made edges."""
-    corpora = {source.name for source in now.catalog.sources().values() if source.kind == "corpus"}
-    return pull(now.graph, Selection(types, without_sources=sorted(corpora - {source.name for source in sources})))
-
-
-def _text(now: Snapshot, source: Source, split: str) -> Text:
-    """A split's sentences, with the user's own name for each document."""
-    rows = now.catalog.sentences(source.name, split)
-    numbers, document = np.unique(rows["document"].to_numpy(), return_inverse=True)
-    ids = pa.array([document_id(source.name, number) for number in numbers], pa.string())
-    names = rows_by_key(now.graph.nodes(DOCUMENT), "id", ids)["name"].combine_chunks()
-    return Text(rows["text"].to_pylist(), document, pc.coalesce(names, ids).to_pylist())
-
-
-def _fold_counter(source: Source, text: Text, graph: Graph, pieces: Pieces) -> CountFolds | None:
-    """What counts the folds of `text` as the source's `graph` was counted, unless the text is too large."""
-    from lexigraph.ingest.counting.folds import count_folds
-
-    if len(text.sentences) > MOST_SENTENCES_TO_FOLD:
-        return None
-    details = source.details
-    by_sentence = details["tfidf_over"] == "sentences"
-    train = pa.table({"split": ["train"] * len(text.sentences), "document": text.document, "text": text.sentences})
-    return partial(count_folds, train, graph, pieces, details["window"], by_sentence, details["caps"])
+    graph = now.index.of_corpora([source.name], FILL_EDGES).graph(FILL_EDGES)
+    return graph, [sentences_in(now, source.name, split).texts for split in SPLITS]

@@ -7,6 +7,8 @@ from lexigraph.store.storage import Snapshot
 
 OWN_DEFINITIONS = "my-definitions"
 OWN_DEFINITIONS_ORIGIN = "single definitions"
+FETCHED = "wikimedia"
+FETCHED_ORIGIN = "Wikipedia and Wiktionary, CC BY-SA"
 
 
 def source_to_replace(now: Snapshot, new: Source, replace: bool) -> Source | None:
@@ -46,7 +48,7 @@ def source_files(now: Snapshot) -> list[tuple[str, str]]:
     """The paths that the sources were read from, each with the words that say what a file there is."""
     found = []
     for source in now.catalog.sources().values():
-        splits = [source.details.get(f"{split}_path") for split in ("dev", "test")]
+        splits = [reading[split] for reading in source.details.get("readings", ()) for split in ("dev", "test")]
         paths = source.details.get("paths", source.origin.split(", "))
         found += [(path, f"a file of the source `{source.name}`") for path in (*paths, *splits) if path]
     return found

@@ -8,14 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexigraph.core.advice import Setting
-from lexigraph.core.errors import InputError, require_at_least
-from lexigraph.core.graph import Graph
+from lexigraph.core.corpus import with_column
+from lexigraph.core.errors import InputError, StoreError, require_at_least
+from lexigraph.core.graph import Graph, among
 from lexigraph.core.schema import EDGES
+from lexigraph.operations.derived import DERIVED, change_to, edge_hashes
 from lexigraph.operations.incoming import Incoming
 from lexigraph.store.catalog import SOURCE_FILES
 from lexigraph.store.change import EDGE_KEY, GraphChange, matching
-from lexigraph.store.engine import EdgeFilter, View, touching
-from lexigraph.store.export.folders import read_table, write_table
+from lexigraph.store.corpus_files import read_kept
+from lexigraph.store.engine import EdgeFilter, touching
+from lexigraph.store.export.folders import write_table
 from lexigraph.store.export.pull import Selection, pull
 from lexigraph.store.records import Source
 from lexigraph.store.storage import Snapshot, Storage, Write
@@ -23,7 +26,6 @@ from lexigraph.store.storage import Snapshot, Storage, Write
 NAME = "overlaps"
 LEAST_OVERLAP = 0.1
 MAX_EDGES = 10
-_SEARCH_FILE = "search.parquet"
 
 
 def last_link(sources: dict[str, Source]) -> Source | None:
@@ -72,7 +74,7 @@ def compute(storage: Storage, least_overlap: float, max_edges: int) -> Computed 
         raise InputError(Setting("min_overlap"), f" must be between 0 and 1, not {least_overlap}.")
 
     def read(now: Snapshot) -> tuple[Graph, dict[str, Source], pa.Table | None]:
-        return pull(now.graph, Selection(["DEFINED_AS"])), now.catalog.sources(), _last_search(now)
+        return pull(now.graph, Selection(["DEFINED_AS"])), now.catalog.sources(), _kept(now, "search")
 
     defined, sources, earlier = storage.read(read)
     if not len(defined.edges["DEFINED_AS"]):
@@ -87,39 +89,32 @@ def compute(storage: Storage, least_overlap: float, max_edges: int) -> Computed 
     return Computed(Incoming(source, graph), searched)
 
 
-def _last_search(now: Snapshot) -> pa.Table | None:
+def _kept(now: Snapshot, name: str) -> pa.Table | None:
+    """A table of the last link, if that is whole."""
     last = last_link(now.catalog.sources())
     if last is None or not now.has_folder(SOURCE_FILES, last.name):
         return None
     if now.damage(SOURCE_FILES, last.name, thorough=True):
         return None
-    return read_table(now.folder(SOURCE_FILES, last.name) / _SEARCH_FILE)
+    return read_kept(now.folder(SOURCE_FILES, last.name), name)
 
 
-def save_search(write: Write, computed: Computed) -> None:
-    write_table(computed.searched, write.new_folder(SOURCE_FILES, computed.incoming.source.name) / _SEARCH_FILE)
+def _keep(write: Write, source: str, search: pa.Table, derived: pa.Table) -> None:
+    folder = write.new_folder(SOURCE_FILES, source)
+    write_table(search, folder / "search.parquet")
+    write_table(derived, folder / "derived.parquet")
 
 
-def difference(view: View, name: str, wanted: Graph) -> GraphChange:
-    """The change that makes the stored edges those of `wanted`. Nearly all stay, so they are compared as numbers."""
-    stored = view.edges(EDGES["OVERLAPS"], EdgeFilter(sources=[name]))
-    words = wanted.keys("Word")
-    start, end = (pc.index_in(stored[side], words).fill_null(len(words)).to_numpy() for side in ("start", "end"))
-    old_pairs = _pair_numbers(start, end, len(words))
-    new_pairs = _pair_numbers(*wanted.ends("OVERLAPS"), len(words))
-    twin = pc.index_in(old_pairs, pa.array(new_pairs)).fill_null(-1).to_numpy()
-    edges = wanted.edges["OVERLAPS"]
-    copies = np.bincount(twin + 1, minlength=len(edges) + 1)[twin + 1]  # A user may have added an edge again.
-    new_weights = np.append(edges["weight"].to_numpy(), np.nan)[twin]
-    stays = (stored["weight"].to_numpy() == new_weights) & (copies == 1)
-    is_new = np.ones(len(edges), bool)
-    is_new[twin[stays]] = False
-    added = Graph.from_words(words, {"OVERLAPS": edges.filter(is_new)})
-    return GraphChange(added, {"OVERLAPS": stored.filter(~stays).select(EDGE_KEY)})
-
-
-def _pair_numbers(start: np.ndarray, end: np.ndarray, words: int) -> np.ndarray:
-    return start.astype(np.int64) * (words + 1) + end
+def replace_edges(write: Write, computed: Computed) -> tuple[Source, GraphChange]:
+    """Record the source, and return it with the difference that it makes to the graph."""
+    source, graph = computed.incoming.source, computed.incoming.graph
+    assert graph
+    if source.name != name_among(write.before.catalog.sources()):
+        raise StoreError("The sources changed while they were being linked. Try again.")
+    earlier = _kept(write.before, "derived") or DERIVED.empty_table()
+    _keep(write, source.name, computed.searched, edge_hashes(graph, ["OVERLAPS"]))
+    write.changes.sources.append(source := replace(source, fingerprint=computed.incoming.fingerprint()))
+    return source, change_to(graph, write.before.graph, source.name, ["OVERLAPS"], earlier)
 
 
 def words_that_lose(write: Write, new: Graph) -> set[str]:
@@ -133,14 +128,18 @@ def words_that_lose(write: Write, new: Graph) -> set[str]:
 
 
 def prune(write: Write, words: set[str]) -> pa.Table | None:
-    """The OVERLAPS edges to remove when these words lose a definition."""
+    """The OVERLAPS edges to remove when these words lose a definition. The stored search forgets them too."""
     now = write.before
     overlaps = last_link(now.catalog.sources())
-    if overlaps is None:
+    if overlaps is None or not words:
         return None
     edges = touching(now.graph, EDGES["OVERLAPS"], {"Word": words}, EdgeFilter(sources=[overlaps.name]))
-    if not len(edges):
-        return None
+    if (search := _kept(now, "search")) and (derived := _kept(now, "derived")) is not None:
+        is_lost = among(search["word"], words)
+        search = with_column(search, "word", pc.if_else(is_lost, "", search["word"]))
+        search = with_column(search, "digest", np.where(is_lost, np.uint64(0), search["digest"].to_numpy()))
+        gone = edge_hashes(Graph.from_keys({"OVERLAPS": edges}), ["OVERLAPS"])["edge"]
+        _keep(write, overlaps.name, search, derived.filter(~among(derived["edge"], gone)))
     pruned = replace(
         overlaps,
         counts={"OVERLAPS": max(overlaps.counts["OVERLAPS"] - len(edges), 0)},

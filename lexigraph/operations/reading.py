@@ -1,20 +1,23 @@
 """Reading a knowledge graph, a dictionary or a vector table. Nothing here touches a workspace, so it is the dry run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from lexigraph.core.errors import InputError, require_at_least
 from lexigraph.core.graph import Graph
 from lexigraph.core.progress import stage
-from lexigraph.ingest import definitions, triples, vectors
-from lexigraph.ingest.files import File
+from lexigraph.ingest import vectors
+from lexigraph.ingest.files import File, digest_of, existing
+from lexigraph.ingest.glossaries.entries import entries_of
+from lexigraph.ingest.glossaries.reader import read_definitions as read_glossary
 from lexigraph.ingest.graphs.columns import TripleColumns
+from lexigraph.ingest.graphs.limits import TooLong
+from lexigraph.ingest.graphs.reader import read_triples as read_graph
 from lexigraph.ingest.knowledge import Knowledge
-from lexigraph.ingest.long_words import TooLong
 from lexigraph.ingest.tally import Tally
 from lexigraph.operations.incoming import Incoming
-from lexigraph.operations.locations import Location, is_model, origin, paths_of, resolve, source_name
+from lexigraph.operations.locations import Location, is_model, lasting_location, origin, paths_of, resolve, source_name
 from lexigraph.store.records import Source
 from lexigraph.vectors.table import VectorTable
 
@@ -22,32 +25,43 @@ _SAMPLE_ROWS = 5
 _SAMPLE_VALUES = 4
 
 
-def read_triples(locations: Sequence[Location], name: str | None, language: str, columns: TripleColumns) -> Incoming:
+def read(kind: str, locations: Sequence[Location], name: str | None, options: dict[str, Any]) -> Incoming:
+    """`options` are those of the kind's reader. They are recorded with a digest of the files, for `sync`."""
+    paths = [lasting_location(location) for location in locations]
+    stamp = digest_of(existing(path) for path in paths if path) if all(paths) else None
+    incoming = _READERS[kind](locations, name, **options)
+    incoming.source.details["reading"] = stamp and {"paths": paths, "options": options, "stamp": stamp}
+    return incoming
+
+
+def _read_triples(locations: Sequence[Location], name: str | None, language: str, **columns: Any) -> Incoming:
     if not locations:
         raise InputError("No knowledge graph was given. Give a file, a folder, wn18 or wordnet.")
     found = [resolve(location, "wn18", "wordnet") for location in locations]
     path, default = found[0]
     name = source_name(name, default)
     with stage("Reading triples"):
-        knowledge = triples.read_triples([file for file, _ in found], name, language, columns)
+        knowledge = read_graph([file for file, _ in found], name, language, TripleColumns(**columns))
         graph = _graph(knowledge, path)
     source = Source(name, "triples", origin(*locations), graph.counts(), _details(knowledge.tally, *locations))
     return Incoming(source, graph, claims=knowledge.claims())
 
 
-def read_definitions(
-    location: Location,
+def _read_definitions(
+    locations: Sequence[Location],
     name: str | None,
     word_column: str | None,
     text_column: str | None,
     language: str,
     header: bool | None = None,
 ) -> Incoming:
+    [location] = locations
     path, default = resolve(location, "wiktionary", "wordnet")
     name = source_name(name, "wordnet-glosses" if default == "wordnet" else default)
     with stage("Reading definitions"):
-        knowledge = definitions.read_definitions(path, name, word_column, text_column, language, header)
+        knowledge = read_glossary(path, name, word_column, text_column, language, header)
         graph = _graph(knowledge, path)
+        graph = graph.plus(entries_of(graph.keyed("DEFINED_AS"), graph.nodes["Definition"], knowledge.aliases))
     details = _details(knowledge.tally, location)
     return Incoming(Source(name, "definitions", origin(location), graph.counts(), details), graph)
 
@@ -63,7 +77,8 @@ def _graph(knowledge: Knowledge, path: File) -> Graph:
         raise error.found_in(path) from None
 
 
-def read_vectors(location: Location, name: str | None, limit: int | None, language: str) -> Incoming:
+def _read_vectors(locations: Sequence[Location], name: str | None, limit: int | None, language: str) -> Incoming:
+    [location] = locations
     require_at_least(1, limit=limit)
     if is_model(location):
         default = Path(location).name
@@ -86,3 +101,10 @@ def _first_rows(table: VectorTable) -> list[dict[str, str]]:
             values.append("…")
         rows.append({"word": word, "vector": " ".join(values)})
     return rows
+
+
+_READERS: dict[str, Callable[..., Incoming]] = {
+    "triples": _read_triples,
+    "definitions": _read_definitions,
+    "vectors": _read_vectors,
+}

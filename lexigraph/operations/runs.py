@@ -1,6 +1,5 @@
 """Recording training runs and finding them again."""
 
-import logging
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,26 +12,29 @@ from typing import Any
 from lexigraph.core.advice import Action, Setting
 from lexigraph.core.errors import InputError
 from lexigraph.models.report import Report
-from lexigraph.operations.status import why_stale
+from lexigraph.operations.status import evidence_for
 from lexigraph.store.records import Run, Source
 from lexigraph.store.storage import Snapshot, Storage
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """What a run is trained on: its sources' fingerprints, and the graph's edit count."""
+    """What a run is trained on: its sources' fingerprints, and the graph's edit count.
+
+    `evidence` is for a run that only learns to weigh evidence: how much of each kind it had.
+    """
 
     sources: dict[str, str]
     edits: int
     started: float
+    evidence: dict[str, int] | None = None
 
     @classmethod
-    def of(cls, now: Snapshot, names: Iterable[str]) -> "Inputs":
+    def of(cls, now: Snapshot, names: Iterable[str], weighing_kind: str | None = None) -> "Inputs":
         sources = now.catalog.sources()
         fingerprints = {name: sources[name].fingerprint for name in sorted(sources.keys() & names)}
-        return cls(fingerprints, now.state.edits, monotonic())
+        evidence = evidence_for(weighing_kind, fingerprints, sources) if weighing_kind else None
+        return cls(fingerprints, now.state.edits, monotonic(), evidence)
 
 
 def pick_source(now: Snapshot, kind: str, name: str | None) -> Source:
@@ -74,15 +76,10 @@ def pick_run(now: Snapshot, kind: str, name: str | None, trained_on: str | None 
     return found[name or newest]
 
 
-def warn_if_stale(now: Snapshot, run: Run) -> None:
-    if reason := why_stale(run, now.catalog.sources(), now.state.edits):
-        log.warning("The run `%s` is stale: %s since it was trained.", run.name, reason)
-
-
 def record(storage: Storage, kind: str, draft: Path, settings: dict[str, Any], inputs: Inputs, report: Report) -> str:
     """Move a trained model into the workspace, and return the run's name."""
     details = report.details | {"notes": report.notes, "seconds": round(monotonic() - inputs.started, 1)}
-    details["version"] = version("lexigraph")
+    details |= {"version": version("lexigraph"), "learned_from": inputs.evidence}
     with storage.writing(f"train {kind}") as write:
         runs = write.before.catalog.runs()
         numbers = [int(run.name.removeprefix(f"{kind}-")) for run in runs.values() if run.kind == kind]
@@ -99,4 +96,5 @@ def record(storage: Storage, kind: str, draft: Path, settings: dict[str, Any], i
 def report_of(run: Run) -> Report:
     details = dict(run.details)
     notes = details.pop("notes")
+    details.pop("learned_from", None)
     return Report(run.metrics, details, notes, run.losses)

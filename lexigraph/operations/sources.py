@@ -10,12 +10,10 @@ from lexigraph.core.errors import InputError, require_choice
 from lexigraph.core.graph import Graph
 from lexigraph.operations import concepts, overlaps
 from lexigraph.operations.incoming import Incoming
-from lexigraph.operations.naming import source_to_replace
-from lexigraph.store.catalog import SOURCE_FILES
+from lexigraph.operations.naming import FETCHED_ORIGIN, source_to_replace
 from lexigraph.store.change import GraphChange
 from lexigraph.store.records import Source
 from lexigraph.store.storage import Snapshot, Storage, Write
-from lexigraph.store.term_files import TermFiles
 from lexigraph.store.vectors import save_vectors
 
 log = logging.getLogger(__name__)
@@ -34,9 +32,13 @@ def put(storage: Storage, incoming: Incoming, replace: bool, dry_run: bool = Fal
         return source
     with storage.writing(f"ingest {source.name}", replaces=source.name) as write:
         old = source_to_replace(write.before, source, replace)
-        stored = put_in(write, incoming)
+        if incoming.graph is not None:
+            _change_graph(write, source, incoming.graph, incoming.claims)
+        if incoming.vectors is not None:
+            save_vectors(incoming.vectors, write.new_folder("vectors", source.name))
+        stored = record(write, dataclasses.replace(source, fingerprint=incoming.fingerprint()))
     if old:
-        _say_replaced(old, stored)
+        say_replaced(old, stored)
     return stored
 
 
@@ -46,7 +48,7 @@ def require_name(storage: Storage, source: Source, replace: bool) -> None:
         storage.read(lambda now: source_to_replace(now, source, replace))
 
 
-def _say_replaced(old: Source, new: Source) -> None:
+def say_replaced(old: Source, new: Source) -> None:
     counted = _SIZES[new.kind]
     before = old.counts.get(counted, 0)
     after = new.counts.get(counted, 0)
@@ -65,30 +67,12 @@ def _say_replaced(old: Source, new: Source) -> None:
         log.warning(Message(fact, "give the new ones another ", Setting("name"), ". ", *others))
 
 
-def put_in(write: Write, incoming: Incoming) -> Source:
-    """Add a source as a part of a write."""
-    graph = incoming.graph
-    if graph is not None and incoming.terms is not None:
-        graph = graph.plus(Graph.from_keys(incoming.terms.edges))
-    if graph is not None:
-        _change_graph(write, incoming.source, graph, incoming.claims)
-    return record(write, incoming)
-
-
-def record(write: Write, incoming: Incoming) -> Source:
-    """Store all of a source but its graph. The sample of what was read is for previews, and is not kept."""
-    details = {key: value for key, value in incoming.source.details.items() if key != "sample"}
-    source = dataclasses.replace(incoming.source, details=details, fingerprint=incoming.fingerprint())
-    if incoming.sentences is not None:
-        write.changes.sentences[source.name] = incoming.sentences
-    if terms := incoming.terms:
-        files = TermFiles(write.new_folder(SOURCE_FILES, source.name))
-        files.save(terms.terms, terms.abbreviations, terms.mentions)
-        files.keep(pieces=incoming.pieces, candidates=terms.candidates)
-    if incoming.vectors is not None:
-        save_vectors(incoming.vectors, write.new_folder("vectors", source.name))
-    write.changes.sources.append(source)
-    return source
+def record(write: Write, source: Source) -> Source:
+    """What a report shows of the source's own text is not stored, since that text may be removed later."""
+    shown = {key: value for key, value in source.details.items() if key != "sample"}
+    stored = {key: value for key, value in shown.items() if key != "first_row_as_data"}
+    write.changes.sources.append(dataclasses.replace(source, details=stored))
+    return dataclasses.replace(source, details=shown)
 
 
 def remove(storage: Storage, name: str, kind: str | None) -> None:
@@ -102,6 +86,7 @@ def remove(storage: Storage, name: str, kind: str | None) -> None:
             write.changes.removed_runs.append(name)
         elif (source := write.before.catalog.sources()[name]).kind != "vectors":
             _change_graph(write, source, Graph.from_keys({}), None)
+            write.changes.forgets_fetched = source.origin == FETCHED_ORIGIN
 
 
 def _kind_of(now: Snapshot, name: str, wanted: str | None) -> str:

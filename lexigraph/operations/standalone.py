@@ -4,24 +4,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from lexigraph.core.errors import InputError, require_known_settings
 from lexigraph.core.graph import Graph
 from lexigraph.core.paths import writing_output
+from lexigraph.core.schema import FILL_EDGES, IMPUTE_EDGES
+from lexigraph.index.index import FixedIndex
+from lexigraph.index.text import Text
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.ingest.files import existing
 from lexigraph.ingest.vectors import read_vectors
 from lexigraph.models.imputation import train as kg2vec
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
-from lexigraph.models.imputation.backbone.texts import Sentences
 from lexigraph.models.imputation.imputer import Imputer
-from lexigraph.models.imputation.settings import EDGE_TYPES, KG2VecSettings
+from lexigraph.models.imputation.settings import KG2VecSettings
 from lexigraph.models.masked_words import train as mgbert
 from lexigraph.models.masked_words.filler import MaskFiller
-from lexigraph.models.masked_words.lexicon.corpus_terms import CorpusTerms
-from lexigraph.models.masked_words.lexicon.sources import Text
+from lexigraph.models.masked_words.learning import TrainingData
+from lexigraph.models.masked_words.saving import save_index
 from lexigraph.models.masked_words.settings import MGBertSettings
 from lexigraph.operations.kinds import setting_names
+from lexigraph.store.export.changing import restricted
 from lexigraph.store.export.learnable import without_terms
 from lexigraph.store.export.subgraph import Subgraph
 from lexigraph.store.export.tensors import from_dgl
@@ -32,17 +33,18 @@ from lexigraph.vectors.table import Features
 def train_mgbert(
     graph: Any, folder: str | Path, sentences: Sequence[str], dev: Sequence[str] = (), **settings: Any
 ) -> MaskFiller:
-    """Train into a new folder, on a DGL export or a `Subgraph`. The graph must not have counted `dev`."""
+    """Train into a new folder, on a DGL export or a `Subgraph`. The graph must not have counted `dev`.
+
+    Our model's folder holds the graph and the sentences, from which it answers.
+    """
     require_known_settings(settings, setting_names(MGBertSettings))
     chosen = MGBertSettings(**settings)
-    whole, _ = _whole(graph)
-    plain, _ = without_terms(whole, None)
-    text = Text.unnamed(list(sentences))
+    index = FixedIndex(restricted(_whole(graph)[0], FILL_EDGES), Text.of_sentences(sentences, dev))
     with writing_output(folder) as draft:
         draft.mkdir()
-        report = mgbert.train(
-            plain, CorpusTerms.of(whole), text, Text.unnamed(list(dev)), Pieces(chosen.base), chosen, draft
-        )
+        report = mgbert.train(TrainingData(index), Pieces(chosen.base), chosen, draft)
+        if chosen.has_prior:
+            save_index(index, draft)
     return MaskFiller(folder, report=report, device=chosen.device)
 
 
@@ -55,9 +57,9 @@ def train_kg2vec(
     """
     require_known_settings(settings, setting_names(KG2VecSettings))
     chosen = KG2VecSettings(**settings)
-    plain, features = _unpack(graph, keep=EDGE_TYPES)
-    documents = [f"sentence {number}" for number in range(1, len(sentences) + 1)]
-    lexicon = Lexicon(plain, Sentences(pa.array(sentences, pa.string()), pa.array(documents, pa.string())))
+    plain, features = without_terms(*_whole(graph), keep=IMPUTE_EDGES)
+    index = FixedIndex(plain, Text.of_sentences(sentences))
+    lexicon = Lexicon(index)
     if vectors is not None:
         table, _ = read_vectors(existing(vectors))
     elif features is not None:
@@ -67,11 +69,7 @@ def train_kg2vec(
     with writing_output(folder) as draft:
         draft.mkdir()
         report = kg2vec.train(lexicon, table, chosen, draft)
-    return Imputer(Path(folder), lexicon, table, report=report, device=chosen.device)
-
-
-def _unpack(graph: Any, keep: Sequence[str] = ()) -> tuple[Graph, Features | None]:
-    return without_terms(*_whole(graph), keep)
+    return Imputer(Path(folder), index.read, table, report=report, device=chosen.device)
 
 
 def _whole(graph: Any) -> tuple[Graph, Features | None]:

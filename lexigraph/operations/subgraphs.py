@@ -6,10 +6,10 @@ from lexigraph.core.errors import require_at_least, require_choice
 from lexigraph.core.schema import EDGES
 from lexigraph.operations.naming import source_files
 from lexigraph.operations.runs import pick_source
-from lexigraph.store.behind import edges_behind
 from lexigraph.store.engine import in_order
 from lexigraph.store.export.pull import Selection, pull, pull_around, with_nodes
 from lexigraph.store.export.subgraph import Subgraph
+from lexigraph.store.link_edges import edges_of_links
 from lexigraph.store.lookup import find_word
 from lexigraph.store.neighbors import Neighbor
 from lexigraph.store.storage import Snapshot
@@ -46,7 +46,7 @@ def subgraph(
 
 
 def subgraph_of(now: Snapshot, links: Sequence[Neighbor], sources: Sequence[str]) -> Subgraph:
-    graph = with_nodes(now.graph, edges_behind(now.graph, links, sources), [])
+    graph = with_nodes(now.graph, edges_of_links(now.graph, links, sources), [])
     return Subgraph(graph.nodes, graph.edges, protected=source_files(now))
 
 

@@ -1,4 +1,4 @@
-"""`update`: link and retrain whatever is stale."""
+"""`update`: link, count and retrain whatever is stale."""
 
 import json
 from dataclasses import dataclass, replace
@@ -8,15 +8,17 @@ from typing import Any
 from lexigraph.core.advice import Message
 from lexigraph.core.errors import LexigraphError
 from lexigraph.operations import overlaps
-from lexigraph.operations.kinds import MODEL_KINDS, setting_names
-from lexigraph.operations.status import stale_sources, why_stale
+from lexigraph.operations.corpus.changing import recount
+from lexigraph.operations.kinds import MODEL_KINDS, setting_names, trained_on
+from lexigraph.operations.linking import link_if_needed
+from lexigraph.operations.status import stale_sources, why_stale, why_uncounted
 from lexigraph.store.records import Run
 from lexigraph.store.storage import Snapshot, Storage
 
 
 @dataclass(frozen=True)
 class Step:
-    """One part of an update. `action` is `link`, `train` or `skip`, and `name` the stale source or run.
+    """One part of an update. `action` is `link`, `count`, `train` or `skip`, and `name` the stale source or run.
 
     `result` names the new run once it is trained. `failure` says why it could not be.
     """
@@ -32,21 +34,19 @@ def update(storage: Storage, dry_run: bool) -> list[Step]:
     links = storage.read(_links)
     if dry_run:
         return links + storage.read(lambda now: _trainings(now, to_be_linked={step.name for step in links}))
-    if links:
-        _link(storage)
+    for step in links:
+        if step.action == "count":
+            recount(storage, step.name)
+    if any(step.action == "link" for step in links):
+        link_if_needed(storage, storage.read(lambda now: now.catalog.sources()))
     trainings = storage.read(lambda now: _trainings(now, to_be_linked=set()))
     return links + [_retrain(storage, step) if step.action == "train" else step for step in trainings]
 
 
 def _links(now: Snapshot) -> list[Step]:
-    return [Step("link", name, reason) for name, reason in stale_sources(now.catalog.sources()).items()]
-
-
-def _link(storage: Storage) -> None:
-    from lexigraph.operations.linking import link
-
-    last = storage.read(lambda now: overlaps.last_link(now.catalog.sources()))
-    link(storage, *overlaps.settings_of(last))
+    known = now.catalog.sources()
+    stale = stale_sources(known)
+    return [Step("count" if why_uncounted(known[name]) else "link", name, reason) for name, reason in stale.items()]
 
 
 def _trainings(now: Snapshot, to_be_linked: set[str]) -> list[Step]:
@@ -55,11 +55,11 @@ def _trainings(now: Snapshot, to_be_linked: set[str]) -> list[Step]:
     steps = []
     for run in _latest_runs(now):
         reason = why_stale(run, sources, now.state.edits)
-        if not reason and link in to_be_linked and link in run.sources:
+        if not reason and link in to_be_linked and link in run.sources and run.details.get("learned_from") is None:
             reason = f"linking may change `{link}`"
         if not reason:
             continue
-        if removed := [name for name in _trained_on(run) if name not in sources]:
+        if removed := [name for name in trained_on(run) if name not in sources]:
             steps.append(Step("skip", run.name, f"`{removed[0]}`, which it was trained on, was removed"))
         else:
             steps.append(Step("train", run.name, reason))
@@ -71,15 +71,10 @@ def _latest_runs(now: Snapshot) -> list[Run]:
     latest: dict[str, Run] = {}
     for run in now.catalog.runs().values():
         if run.kind in MODEL_KINDS:
-            identity = json.dumps([run.kind, _trained_on(run), _settings(now, run, strict=False)], sort_keys=True)
+            identity = json.dumps([run.kind, trained_on(run), _settings(now, run, strict=False)], sort_keys=True)
             latest.pop(identity, None)
             latest[identity] = run
     return list(latest.values())
-
-
-def _trained_on(run: Run) -> list[str]:
-    source = run.settings[MODEL_KINDS[run.kind].trains_on]
-    return [source] if isinstance(source, str) else source
 
 
 def _settings(now: Snapshot, run: Run, strict: bool) -> dict[str, Any]:

@@ -1,36 +1,27 @@
-"""The SQLite catalog: sources, sentences, runs, fetched definitions, and the one row whose update commits a write."""
+"""The SQLite catalog: sources, runs, fetched definitions, and the one row whose update commits a write."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields
-from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 import sqlalchemy as sql
 from sqlalchemy.dialects import sqlite
 
 from lexigraph.core.errors import StoreError
 from lexigraph.core.fetched import Fetched
-from lexigraph.core.schema import SENTENCE_COLUMNS
 from lexigraph.store import tables
 from lexigraph.store.integrity.checksums import Fault
 from lexigraph.store.integrity.damage import Damaged, beyond_repair
-from lexigraph.store.records import FORMAT_VERSION, Example, Load, Run, Source, State
-from lexigraph.text.letters import whole_words
+from lexigraph.store.records import FORMAT_VERSION, Load, Run, Source, State
 
 SOURCE_FILES = "source-files"
 """The kind of folder for the files of a source that is not a vector table."""
-SENTENCES = pa.schema(SENTENCE_COLUMNS.items())
-_SENTENCES_A_BATCH = 50_000
 _VALUES_A_QUERY = 500
 """SQLite limits the parameters of one statement."""
-_SENTENCES_A_DELETE = 2_000
-"""Few enough that their journal fits on a disk that is nearly full."""
-_ADD_SENTENCE = "INSERT INTO sentences (source, split, document, text) VALUES (?, ?, ?, ?)"
-"""Plain SQL, which spares a dict for each row."""
+_ON_CONNECTING = "PRAGMA schema_version; PRAGMA secure_delete = ON"
 _SMALLEST_PAGE = 512
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
@@ -45,12 +36,12 @@ class Changes:
     """
 
     sources: list[Source] = field(default_factory=list)
-    sentences: dict[str, pa.Table] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)
     removed_runs: list[str] = field(default_factory=list)
     newest_runs: list[str] = field(default_factory=list)
     folders: dict[tuple[str, str], str] = field(default_factory=dict)
     edits: int = 0
+    forgets_fetched: bool = False
 
 
 def _folder_kind(source_kind: str) -> str:
@@ -66,7 +57,7 @@ class Catalog:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._engine = sql.create_engine(sql.URL.create("sqlite", database=str(path)), connect_args={"timeout": 60})
-        sql.event.listen(self._engine, "connect", lambda connection, _: connection.execute("PRAGMA schema_version"))
+        sql.event.listen(self._engine, "connect", lambda connection, _: connection.executescript(_ON_CONNECTING))
         # An immutable connection never sees a change, so each transaction gets a new one.
         self._immutable = sql.create_engine("sqlite://", creator=self._open_immutable, poolclass=sql.NullPool)
 
@@ -140,6 +131,9 @@ class Catalog:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", "lexigraph.store:migrations")
             command.upgrade(config, str(FORMAT_VERSION))
+        with self._transaction() as connection:  # Free pages may hold text that an older format only marked as deleted.
+            connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def format(self) -> int:
         with self._transaction() as connection:
@@ -175,67 +169,11 @@ class Catalog:
                 found["runs", name] = folder
         return found
 
-    def sentences(self, source: str, split: str | None = None) -> pa.Table:
-        column = tables.sentences.c
-        query = sql.select(column.split, column.document, column.text).where(column.source == source)
-        query = query.where(column.split == split) if split else query
+    def old_sentences(self, source: str) -> Iterator[tuple[str, int, str]]:
+        """The split, document and text of each sentence that a catalog before format 3 holds of a corpus."""
         with self._transaction() as connection:
-            rows = connection.execute(query.order_by(column.id)).all()
-        return pa.table([[row[at] for row in rows] for at in range(3)], schema=SENTENCES)
-
-    def sentence_batches(self, source: str) -> Iterator[pa.RecordBatch]:
-        """A corpus's sentences in their stored order, without holding them all."""
-        column = tables.sentences.c
-        query = sql.select(column.split, column.document, column.text).where(column.id.between(*self._ids(source)))
-        with self._transaction() as connection, connection.execute(query.order_by(column.id)) as result:
-            for rows in result.partitions(_SENTENCES_A_BATCH):
-                yield pa.record_batch([[row[at] for row in rows] for at in range(3)], SENTENCES)
-
-    def sentences_at(self, source: str, positions: Sequence[int]) -> list[str]:
-        """The sentences at some places of a corpus's stored order, counted from 0."""
-        first, _ = self._ids(source)
-        column = tables.sentences.c
-        ids = [first + position for position in positions]
-        texts: dict[int, str] = {}
-        with self._transaction() as connection:
-            for at in range(0, len(ids), _VALUES_A_QUERY):
-                query = sql.select(column.id, column.text).where(column.id.in_(ids[at : at + _VALUES_A_QUERY]))
-                texts |= {row.id: row.text for row in connection.execute(query)}
-        return [texts[number] for number in ids]
-
-    def document_sentences(self, source: str, document: int) -> list[str]:
-        column = tables.sentences.c
-        query = sql.select(column.text).where(column.source == source)
-        with self._transaction() as connection:
-            return list(connection.scalars(query.where(column.document == document).order_by(column.id)))
-
-    def _ids(self, source: str) -> tuple[int, int]:
-        """The first and last id of a corpus's sentences. They are written together, so the ids between are theirs."""
-        column = tables.sentences.c
-        ids = []
-        with self._transaction() as connection:
-            for end in (sql.func.min, sql.func.max):
-                for split in ("train", "dev", "test"):  # With the split, the index gives each end at once.
-                    query = sql.select(end(column.id)).where(column.source == source, column.split == split)
-                    ids.append(connection.execute(query).scalar())
-        found = [number for number in ids if number is not None]
-        return min(found, default=0), max(found, default=-1)
-
-    def examples(self, word: str, top: int) -> list[Example]:
-        """The first train sentences that have a word, whole, in any letter case."""
-        column = tables.sentences.c
-        whole = whole_words([word])
-        likely = sql.or_(*(column.text.contains(form, autoescape=True) for form in {word, word.capitalize()}))
-        is_train = sql.and_(column.split == "train", column.source.in_(sql.select(tables.sources.c.name)))
-        query = sql.select(column.text, column.source).where(likely, is_train).order_by(column.id)
-        found: dict[str, Example] = {}
-        with self._transaction() as connection, connection.execute(query) as rows:
-            for text, source in rows:
-                if whole.search(text):
-                    found.setdefault(text, Example(text, source))
-                    if len(found) == top:
-                        break
-        return list(found.values())
+            query = "SELECT split, document, text FROM sentences WHERE source = ? ORDER BY id"
+            yield from connection.exec_driver_sql(query, (source,))
 
     def fetched(self, words: Sequence[str] | None = None) -> list[Fetched]:
         """The cached answers for some words, or for all."""
@@ -270,14 +208,12 @@ class Catalog:
                 connection.execute(
                     sqlite.insert(tables.sources).values(values).on_conflict_do_update(["name"], set_=values)
                 )
-            for name, sentences in changes.sentences.items():
-                connection.execute(sql.delete(tables.sentences).where(tables.sentences.c.source == name))
-                for batch in sentences.to_batches(_SENTENCES_A_BATCH):
-                    rows = zip(repeat(name), *(batch[column].to_pylist() for column in SENTENCES.names))
-                    connection.exec_driver_sql(_ADD_SENTENCE, list(rows))
+            if changes.forgets_fetched:
+                connection.execute(sql.delete(tables.fetched))
             for run in changes.runs:
+                values = asdict(run) | {"folder": changes.folders["runs", run.name]}
                 connection.execute(
-                    sql.insert(tables.runs), {**asdict(run), "folder": changes.folders["runs", run.name]}
+                    sqlite.insert(tables.runs).values(values).on_conflict_do_update(["name"], set_=values)
                 )
             last = sql.select(sql.func.max(tables.runs.c.id)).scalar_subquery()
             for name in changes.newest_runs:
@@ -285,19 +221,12 @@ class Catalog:
             generation = load.number if new_graph else tables.state.c.generation
             self._update(connection, committed=True, generation=generation, edits=tables.state.c.edits + changes.edits)
 
-    def delete_sentences(self, source: str) -> None:
-        """Those of a source that has been removed. They go a few at a time, after the commit, which so stays small."""
-        column = tables.sentences.c
-        some = sql.select(column.id).where(column.source == source).limit(_SENTENCES_A_DELETE)
-        while True:
-            with self._transaction() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint")  # The journal starts again, and does not grow.
-                if not connection.execute(sql.delete(tables.sentences).where(column.id.in_(some))).rowcount:
-                    return
-
     def finish(self) -> None:
+        """The journal is emptied too, since its older pages may hold what the write has removed."""
         with self._transaction() as connection:
             connection.execute(sql.update(tables.state).values(pending=None, replaces=None, committed=None))
+        with self._transaction() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _update(self, connection: sql.Connection, **values: Any) -> None:
         connection.execute(sql.update(tables.state).values(revision=tables.state.c.revision + 1, **values))

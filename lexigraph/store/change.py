@@ -1,6 +1,6 @@
 """What one write does to the graph, and what that means for its tables. Both engines follow these rules."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,11 +19,14 @@ class GraphChange:
     """A write removes the edges of the source that it replaces and those in `removed`, and then adds `added`.
 
     `removed` has a table of `EDGE_KEY` for some edge types. A node of `added` that exists takes the new properties.
-    A node that loses its last edge is deleted, but one that a source owns goes with that source.
+    A node that loses its last edge is deleted, but one that a source owns goes with that source, or when
+    it is one of `documents_gone`. `loses_no_word` says that each word of a deleted Word is still in some text.
     """
 
     added: Graph = field(default_factory=lambda: Graph.from_keys({}))
     removed: Mapping[str, pa.Table] = field(default_factory=dict)
+    documents_gone: Sequence[str] = ()
+    loses_no_word: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -33,7 +36,7 @@ class GraphChange:
         removed = dict(self.removed)
         for name, edges in other.removed.items():
             removed[name] = pa.concat_tables([removed[name], edges]) if name in removed else edges
-        return GraphChange(self.added.plus(other.added), removed)
+        return GraphChange(self.added.plus(other.added), removed, [*self.documents_gone, *other.documents_gone])
 
     def split(self, name: str, edges: pa.Table, replaced: str | None) -> tuple[pa.Table, pa.Table]:
         """The old edges of one type that stay, and the ends of those that go."""
@@ -56,6 +59,7 @@ class GraphChange:
         keys = merged[node.key]
         if node.owned:
             let_go = among(merged["source"], [replaced] if replaced else []) & ~among(keys, new[node.key])
+            let_go |= among(keys, self.documents_gone)
         else:
             let_go = among(keys, _distinct_ends(gone, node))
         if not let_go.any():

@@ -2,15 +2,18 @@
 
 import json
 import shutil
-from dataclasses import asdict
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from lexigraph.core.advice import Action, Setting
+from lexigraph.core.disk import scratch_folder
 from lexigraph.core.errors import InputError
 from lexigraph.core.fetched import Fetched
+from lexigraph.core.graph import Graph
 from lexigraph.core.paths import writing_output
 from lexigraph.core.schema import NODES
 from lexigraph.store.catalog import SOURCE_FILES
@@ -21,7 +24,7 @@ from lexigraph.store.integrity.checksums import RECORD, compare, files_in, folde
 from lexigraph.store.integrity.damage import require_none
 from lexigraph.store.records import FORMAT_VERSION, Run, Source
 from lexigraph.store.settings import require_known_format
-from lexigraph.store.storage import Snapshot, Storage
+from lexigraph.store.storage import Snapshot, Storage, Write
 from lexigraph.store.vectors import load_vectors, save_vectors
 from lexigraph.vectors.table import VectorTable
 
@@ -42,14 +45,10 @@ def dump(storage: Storage, target: Path) -> None:
         for number, source in enumerate(sources):
             if now.has_folder(SOURCE_FILES, source.name):
                 _copy(now.folder(SOURCE_FILES, source.name), folder / "sources" / str(number))
-            if source.kind == "corpus":
-                table = now.catalog.sentences(source.name)
-            elif source.kind == "vectors":
+            if source.kind == "vectors":
                 vectors = load_vectors(now.folder("vectors", source.name))
                 table = pa.table({"word": vectors.words, "vector": as_lists(vectors.matrix)})
-            else:
-                continue
-            write_table(table, folder / "sources" / f"{number}.parquet")
+                write_table(table, folder / "sources" / f"{number}.parquet")
         for number, run in enumerate(runs):
             _copy(now.folder("runs", run.name), folder / "runs" / str(number))
         (folder / FETCHED).write_text(json.dumps(list(map(asdict, now.catalog.fetched()))))
@@ -66,7 +65,21 @@ def dump(storage: Storage, target: Path) -> None:
         storage.read(lambda now: write(now, draft))
 
 
-def restore(storage: Storage, folder: Path) -> None:
+@dataclass(frozen=True)
+class Contents:
+    """All that a workspace or a dump holds. `folders` has the files of sources and runs, by kind and name."""
+
+    graph: Graph
+    sources: list[Source]
+    runs: list[Run]
+    folders: dict[tuple[str, str], Path]
+
+
+Convert = Callable[[Contents, Callable[[str], Iterable[tuple[str, int, str]]], Path], Contents]
+"""Brings the contents of an older format up to date, given each corpus's sentences and a scratch folder."""
+
+
+def restore(storage: Storage, folder: Path, convert: Convert) -> None:
     """Load a dump into an empty workspace, as one write."""
     try:
         manifest = json.loads((folder / MANIFEST).read_text())
@@ -79,37 +92,42 @@ def restore(storage: Storage, folder: Path) -> None:
         tables = {
             source.name: read_table(folder / "sources" / f"{number}.parquet")
             for number, source in enumerate(sources)
-            if source.kind in ("corpus", "vectors")
+            if source.kind == "vectors" or (source.kind == "corpus" and manifest["format"] < FORMAT_VERSION)
         }
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
             f"`{folder}` is not a whole dump ({error}). Give a folder that ", Action("dump"), " wrote."
         ) from error
 
-    with storage.writing("restore") as write:
+    folders = {(SOURCE_FILES, source.name): folder / "sources" / str(at) for at, source in enumerate(sources)}
+    folders |= {("runs", run.name): folder / "runs" / str(at) for at, run in enumerate(runs)}
+    contents = Contents(graph, sources, runs, {key: path for key, path in folders.items() if path.is_dir()})
+    with scratch_folder() as scratch, storage.writing("restore") as write:
         before = write.before
         if before.catalog.sources() or before.catalog.runs() or any(map(before.graph.count, NODES.values())):
             raise InputError(
                 f"The workspace `{storage.path}` is not empty. Name a new one with ", Setting("workspace"), "."
             )
-        write.change_graph(GraphChange(graph))
-        write.changes.sources = sources
-        write.changes.runs = runs
+        if manifest["format"] < FORMAT_VERSION:
+            new = convert(contents, lambda name: zip(*tables[name].to_pydict().values(), strict=True), scratch)
+            contents = Contents(graph.plus(new.graph), new.sources, new.runs, contents.folders | new.folders)
+        put_contents(write, contents)
         write.changes.edits = manifest["edits"] - before.state.edits
-        for number, source in enumerate(sources):
-            files = folder / "sources" / str(number)
-            if files.is_dir():
-                _copy(files, write.new_folder(SOURCE_FILES, source.name))
-            if source.kind == "corpus":
-                write.changes.sentences[source.name] = tables[source.name]
-            elif source.kind == "vectors":
+        for source in sources:
+            if source.kind == "vectors":
                 table = tables[source.name]
                 matrix = table["vector"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
                 save_vectors(VectorTable(table["word"].to_pylist(), matrix), write.new_folder("vectors", source.name))
-        for number, run in enumerate(runs):
-            _copy(folder / "runs" / str(number), write.new_folder("runs", run.name))
         if fetched:
             before.catalog.add_fetched(fetched)
+
+
+def put_contents(write: Write, contents: Contents) -> None:
+    write.change_graph(GraphChange(contents.graph))
+    write.changes.sources = contents.sources
+    write.changes.runs = contents.runs
+    for (kind, name), files in contents.folders.items():
+        _copy(files, write.new_folder(kind, name))
 
 
 def _require_whole(folder: Path, manifest: dict[str, Any]) -> None:

@@ -139,6 +139,10 @@ class Engine(ABC):
     def damage(self, state: State) -> list[Damage]:
         """What is wrong with the graph's files, after reading all of them."""
 
+    def stamp(self) -> str:
+        """Something that changes when another client adds to the graph or deletes from it."""
+        return "0"
+
     def has_room(self, state: State) -> bool:
         """Whether the workspace's disk has the room that a write to the graph takes."""
         return True

@@ -10,14 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexigraph.core.graph import strength
-from lexigraph.core.schema import CONCEPT, EDGES
+from lexigraph.core.schema import CONCEPT, EDGES, PIECE_EDGES, WORD, Role, edges_with
 from lexigraph.store.engine import EdgeFilter, View, in_order, touching
 from lexigraph.store.senses import Senses, ranked_targets
 
-READ_BOTH_WAYS = ("VARIANT_OF", "ABBREVIATES")
+READ_BOTH_WAYS = edges_with(Role.SAME_TERM)
 """The edges between the names of one term. Read backwards, they are `inverse VARIANT_OF` and `inverse ABBREVIATES`."""
-_BETWEEN_TERMS = ("CO_OCCURS", "OVERLAPS")
-_BETWEEN_TOKENS = ("OCCURS_WITH", "PMI", "TFIDF", "NEXT")
+_BETWEEN_TERMS = tuple(name for name in edges_with(Role.TERM_USE, Role.LIKENESS) if EDGES[name].start == WORD)
+# A whole word's own neighbours come before those of word pieces.
+_BETWEEN_TOKENS = tuple(sorted(PIECE_EDGES, key=lambda name: name != "OCCURS_WITH"))
 WORD_RELATIONS = (*READ_BOTH_WAYS, *_BETWEEN_TERMS, *_BETWEEN_TOKENS)
 SYNONYM = "synonym"
 INVERSE = "inverse "

@@ -12,6 +12,7 @@ from lexigraph.core.schema import EDGES
 from lexigraph.store.engine import EdgeFilter, View
 from lexigraph.store.neighbors import (
     INVERSE,
+    READ_BOTH_WAYS,
     SYNONYM,
     WORD_RELATIONS,
     Neighbor,
@@ -26,7 +27,7 @@ from lexigraph.text.words import STOP_WORDS
 MOST_LINKS = 6
 FRONTIER = 150
 """How many words of each kind of link the search goes on from. Two hops from a hub would reach most of the graph."""
-_DIRECT = ("VARIANT_OF", "ABBREVIATES", "CO_OCCURS", "OVERLAPS", "PMI", "TFIDF")
+_DIRECT = tuple(name for name in WORD_RELATIONS if name in READ_BOTH_WAYS or EDGES[name].symmetric)
 """The edges that a path follows unless it is given relations. Word order says little about meaning."""
 
 Reached = dict[str, Neighbor | None]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lexigraph.core.schema import EDGES
+from lexigraph.index.short_forms import commonest_first
 from lexigraph.store.engine import EdgeFilter, View, in_order
 
 
@@ -39,10 +40,9 @@ def _targets(view: View, words: Sequence[str], side: str) -> dict[str, list[str]
 def long_forms(view: View, words: Sequence[str]) -> dict[str, list[str]]:
     """The long forms of those words that have any, the most often defined first."""
     edges = view.edges(EDGES["ABBREVIATES"], EdgeFilter(words))
-    totals = edges.group_by(["start", "end"]).aggregate([("count", "sum")])
     found: dict[str, list[str]] = {}
-    for row in totals.sort_by([("count_sum", "descending"), ("end", "ascending")]).to_pylist():
-        found.setdefault(row["start"], []).append(row["end"])
+    for short, long, _ in commonest_first(edges):
+        found.setdefault(short, []).append(long)
     return found
 
 

@@ -14,14 +14,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from lexigraph.core.advice import Action, Setting
-from lexigraph.core.disk import discard_folders, share_like_new_files, sweep_scratch, sync, writing_to
+from lexigraph.core.disk import share_like_new_files, sweep_scratch, sync, writing_to
 from lexigraph.core.errors import InputError, LexigraphError, StoreError
+from lexigraph.core.graph import Graph
 from lexigraph.core.paths import CATALOG_FILE, WORKSPACE_FOLDERS
+from lexigraph.index.parts import Parts
 from lexigraph.process import NOT_ON_WINDOWS
 from lexigraph.store import reserve, settings
+from lexigraph.store.cache import ANY_STAMP, Cache, discard_outdated
 from lexigraph.store.catalog import SOURCE_FILES, Catalog, Changes
 from lexigraph.store.change import GraphChange
 from lexigraph.store.embedded.room import bring_home
@@ -33,6 +36,9 @@ from lexigraph.store.lock import write_lock
 from lexigraph.store.records import FORMAT_VERSION, Load, State
 from lexigraph.store.settings import Settings, UnreadableSettings
 
+if TYPE_CHECKING:
+    from lexigraph.store.live_index import LiveIndex
+
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
@@ -40,7 +46,6 @@ FILE_KINDS = ("vectors", SOURCE_FILES, "runs")
 _OUR_FOLDERS = "[0-9]*-[0-9]*"
 """The names that `Write.new_folder` gives."""
 GRAPH = "graph"
-CACHE = "cache"
 
 
 class Snapshot:
@@ -48,6 +53,7 @@ class Snapshot:
 
     def __init__(self, storage: "Storage", engine: Engine, state: State) -> None:
         self._engine = engine
+        self._storage = storage
         self.path = storage.path
         self.state = state
         self.catalog = storage.catalog
@@ -60,8 +66,18 @@ class Snapshot:
         """Let go of the graph, whose file may be about to be deleted."""
         self.__dict__.pop("graph", None)
 
-    def sentences(self, source: str, split: str) -> list[str]:
-        return self.catalog.sentences(source, split)["text"].to_pylist()
+    @cached_property
+    def cache(self) -> Cache:
+        catalog = self.catalog
+        revision = self.state.revision
+        stamp = ANY_STAMP if self.state.pending else self._engine.stamp()
+        return Cache(self.path, self.state.generation, stamp, lambda: catalog.state().revision == revision)
+
+    @property
+    def index(self) -> "LiveIndex":
+        from lexigraph.store.live_index import LiveIndex
+
+        return LiveIndex(self, self._storage.parts_of((self.state.revision, self.state.generation, self.cache.stamp)))
 
     def has_folder(self, kind: str, name: str) -> bool:
         return (kind, name) in self.catalog.folders()
@@ -69,14 +85,14 @@ class Snapshot:
     def folder(self, kind: str, name: str) -> Path:
         """A source's or run's folder, once its files are seen to have the sizes that they were written with."""
         damage.require_none(self.damage(kind, name, thorough=False))
-        return self._folder(kind, name)
+        return self.unchecked_folder(kind, name)
 
-    def _folder(self, kind: str, name: str) -> Path:
+    def unchecked_folder(self, kind: str, name: str) -> Path:
         return self.path / kind / self.catalog.folders()[kind, name]
 
     def damage(self, kind: str, name: str, thorough: bool) -> list[Damage]:
         """What is wrong with a source's or run's files. `thorough` reads every byte."""
-        faults = folder_faults(self._folder(kind, name), thorough)
+        faults = folder_faults(self.unchecked_folder(kind, name), thorough)
         if kind == "runs":
             return [damage.of_run(fault, self.catalog.runs()[name]) for fault in faults]
         return [damage.of_source(fault, self.catalog.sources()[name]) for fault in faults]
@@ -120,21 +136,27 @@ class Write:
         return self._path / kind / folder
 
 
-AfterWrite = Callable[[Write, Snapshot], None]
-
-
 class Storage:
-    """`after_write` sees each committed write and its result, under the write lock. It may keep caches."""
+    """`convert` turns the sources and runs of an older format into today's, as a part of a write."""
 
-    def __init__(self, path: Path, wait: float, after_write: AfterWrite | None = None) -> None:
+    def __init__(self, path: Path, wait: float, convert: Callable[[Write], None]) -> None:
         if sys.platform == "win32":
             raise StoreError(NOT_ON_WINDOWS)
-        self._after_write = after_write
+        self._convert = convert
         self.path = path
         self.wait = wait
         self.catalog = Catalog(path / CATALOG_FILE)
         self._engine: Engine | None = None
         self._opening = threading.Lock()
+        self._parts: tuple[object, Parts] = (None, Parts())
+
+    def parts_of(self, version: object) -> Parts:
+        """What has been built of the index of one version of the workspace. Only the last one asked for is kept."""
+        known, parts = self._parts
+        if known != version:
+            parts = Parts()
+            self._parts = (version, parts)
+        return parts
 
     @property
     def exists(self) -> bool:
@@ -181,6 +203,8 @@ class Storage:
             with self._committing(engine, None) as write:
                 engine.upgrade(write.before.state, write.load)
                 write.new_graph = True
+            with self._committing(engine, None) as write:
+                self._convert(write)
             self.catalog.migrate()
             replace(found, format=FORMAT_VERSION).write(self.path)
 
@@ -197,6 +221,7 @@ class Storage:
         if self._engine:
             self._engine.close()
         self._engine = None
+        self._parts = (None, Parts())
         self.catalog.close()
 
     def create(self, new: Settings) -> None:
@@ -239,6 +264,9 @@ class Storage:
                 if self.catalog.state().revision == state.revision:
                     return result
 
+    def read_index(self, reader: Callable[["LiveIndex"], T]) -> T:
+        return self.read(lambda now: reader(now.index))
+
     @contextmanager
     def writing(self, purpose: str, replaces: str | None = None, *, frees_room: bool = False) -> Iterator[Write]:
         """One write, which also removes the source `replaces` if there is one. `frees_room` lets it use the reserve."""
@@ -249,7 +277,7 @@ class Storage:
             if frees_room:
                 reserve.release(self.path)
                 if not engine.has_room(self.catalog.state()):
-                    discard_folders(self.path / CACHE)
+                    discard_outdated(self.path, None)
             with self._committing(engine, replaces) as write:
                 yield write
 
@@ -259,6 +287,7 @@ class Storage:
         self._settle(engine)
         load = Load(secrets.randbelow(2**31 - 1) + 1, replaces if replaces in self.catalog.sources() else None)
         write = Write(self.path, engine, Snapshot(self, engine, self.catalog.state()), load)
+        export = _cached_export(write.before)
         self.catalog.begin(load)
         try:
             yield write
@@ -274,9 +303,9 @@ class Storage:
             except (StoreError, OSError) as error:
                 log.info("The next command will tidy up after this one: %s", error)
             reserve.keep(self.path)
-        if self._after_write:
-            with suppress(StoreError):  # The write stands, and a reader does without the caches.
-                self._after_write(write, Snapshot(self, engine, self.catalog.state()))
+        if export and write.graph_change:
+            with suppress(StoreError):  # The write stands, and a reader exports the graph again.
+                _keep_export(*export, write, Snapshot(self, engine, self.catalog.state()))
 
     def _settle(self, engine: Engine) -> None:
         state = self.catalog.state()
@@ -286,7 +315,21 @@ class Storage:
         for kind in FILE_KINDS:
             for folder in set((self.path / kind).glob(_OUR_FOLDERS)) - in_use:
                 shutil.rmtree(folder, ignore_errors=True)
+        discard_outdated(self.path, state.generation)
         engine.settle(state)
-        if state.pending.replaces and state.pending.replaces not in self.catalog.sources():
-            self.catalog.delete_sentences(state.pending.replaces)
         self.catalog.finish()
+
+
+def _cached_export(now: Snapshot) -> tuple[Graph, list[str]] | None:
+    from lexigraph.store.live_index import EXPORT, read_export
+
+    return now.cache.load(EXPORT, read_export, thorough=True)
+
+
+def _keep_export(export: Graph, types: list[str], write: Write, now: Snapshot) -> None:
+    """Applying a write's change to the export is much quicker than exporting the graph again."""
+    from lexigraph.store.export.changing import changed
+    from lexigraph.store.live_index import save_export
+
+    assert write.graph_change
+    save_export(now.cache, changed(export, types, write.graph_change, write.load.replaces), types)

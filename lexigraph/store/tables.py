@@ -1,6 +1,6 @@
 """The catalog's tables. A change here needs a migration and a new format version."""
 
-from sqlalchemy import JSON, Boolean, Column, Index, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Integer, MetaData, Table, Text
 
 metadata = MetaData()
 
@@ -28,17 +28,6 @@ sources = Table(
     Column("fingerprint", Text, nullable=False),
     Column("created", Text, nullable=False),
     Column("folder", Text),
-)
-
-sentences = Table(
-    "sentences",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("source", Text, nullable=False),
-    Column("split", Text, nullable=False),
-    Column("document", Integer, nullable=False),
-    Column("text", Text, nullable=False),
-    Index("sentences_by_split", "source", "split"),
 )
 
 fetched = Table(

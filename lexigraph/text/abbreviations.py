@@ -14,7 +14,7 @@ import regex
 from lexigraph.text.words import STOP_WORDS, fold
 
 # In characters. Both bound the work for one bracket, so that the time is linear in any text.
-LONGEST_SHORT_FORM = 15
+LONGEST_IN_BRACKETS = 15
 LONGEST_LONG_FORM = 150
 LONGEST_IN_LOWER_CASE = 4  # Letters.
 
@@ -82,7 +82,7 @@ def _clause_before(sentence: str, opening: int) -> str:
 
 
 def _short_form_inside(before: str, short: str) -> tuple[str, str] | None:
-    if not _is_short_form(short):
+    if not _may_abbreviate(short):
         return None
     long = _long_form(short, before) or _reordered(short, before)
     return (short, long) if long else None
@@ -108,13 +108,13 @@ def _long_form_inside(before: str, long: str) -> tuple[str, str] | None:
 def _both_inside(long: str, short: str) -> tuple[str, str] | None:
     """As in "(blood-brain barrier, BBB)". The whole of `long` must be the long form."""
     has_inner_capital = short[1:] != short[1:].lower()
-    if has_inner_capital and _is_short_form(short) and _long_form(short, long) == long:
+    if has_inner_capital and _may_abbreviate(short) and _long_form(short, long) == long:
         return short, long
     return None
 
 
-def _is_short_form(text: str) -> bool:
-    if not 2 <= len(text) <= LONGEST_SHORT_FORM or not _SHORT_FORM.fullmatch(text):
+def _may_abbreviate(text: str) -> bool:
+    if not 2 <= len(text) <= LONGEST_IN_BRACKETS or not _SHORT_FORM.fullmatch(text):
         return False
     if _REFERENCE.fullmatch(text) or _ROMAN_NUMERAL.fullmatch(text):
         return False

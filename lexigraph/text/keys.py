@@ -6,7 +6,8 @@ from functools import lru_cache
 from lexigraph.text.plurals import singular
 from lexigraph.text.words import STOP_WORDS, fold
 
-LONGEST_SYMBOL = 6
+LONGEST_SHORT_FORM = 10
+MOST_LETTERS = 6
 """A longer word in capitals is nearly always an ordinary word in a heading, or means the same in lower case."""
 
 _POSSESSIVE = re.compile(r"(?<=.)['’][sS]$")
@@ -20,7 +21,7 @@ def token_key(token: str) -> str:
         return fold(token)
     word = token
     if not word.isalnum():
-        word = _HYPHENS.sub("", _POSSESSIVE.sub("", word)).replace("’", "'")
+        word = _HYPHENS.sub("", without_possessive(word)).replace("’", "'")
     is_plural_symbol = len(word) > 2 and word.endswith("s") and word[-2].isupper()
     stem = word[:-1] if is_plural_symbol else word
     if is_symbol(stem):
@@ -31,10 +32,20 @@ def token_key(token: str) -> str:
     return singular(key)
 
 
-def is_symbol(word: str) -> bool:
-    """A short run of letters with a capital after the first, such as `WAS` or `mRNA`.
+def without_possessive(word: str) -> str:
+    return _POSSESSIVE.sub("", word)
 
-    A token with a digit is no ordinary word in any case, so `BRCA1` and `brca1` can be one.
-    """
-    rest = word[1:]
-    return len(word) <= LONGEST_SYMBOL and rest != rest.lower() and word.isalpha()
+
+def is_short_form(word: str) -> bool:
+    """A spelling whose capitals matter, such as `WAS`, `mRNA`, `A-T` or `C7`."""
+    if word.islower() or not 1 < len(word) <= LONGEST_SHORT_FORM or " " in word:
+        return False
+    capitals = sum(map(str.isupper, word))
+    others = sum(map(str.isalpha, word)) - capitals
+    has_inner_capital = word.isalpha() and word[1:] != word[1:].lower()
+    return capitals + others <= MOST_LETTERS and (has_inner_capital or capitals > others)
+
+
+def is_symbol(word: str) -> bool:
+    """A short form of letters alone. With a digit it is no ordinary word in any case, so `BRCA1` is `brca1`."""
+    return word.isalpha() and is_short_form(word)

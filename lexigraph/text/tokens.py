@@ -4,8 +4,9 @@ Spaces, and hyphens between words, are not tokens. So `wind-turbine` and `wind t
 """
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +31,7 @@ class Tokens:
     end: np.ndarray
     form: np.ndarray  # Its spelling, as a position in `forms`.
     key: np.ndarray  # What it shares with its variants, as a position in `keys`.
+    before: np.ndarray  # The character before it, as a code point. It tells `wind turbine` from `wind-turbine`.
     forms: list[str]
     keys: list[str]
 
@@ -50,7 +52,26 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     spellings = forms.dictionary.to_pylist()
     key, keys = _keys(form, spellings, _in_capitals(kinds, text_starts)[text])
     offset = text_starts[text]
-    return Tokens(text, (start - offset).astype(np.int32), (end - offset).astype(np.int32), form, key, spellings, keys)
+    places = ((start - offset).astype(np.int32), (end - offset).astype(np.int32))
+    return Tokens(text, *places, form, key, codes[start - 1].astype(np.uint16), spellings, keys)
+
+
+def tokenise_all(batches: Iterable[Sequence[str]]) -> Tokens:
+    """As `tokenise` on the batches' texts together, with only one batch's temporary arrays at a time."""
+    forms: dict[str, int] = {}
+    keys: dict[str, int] = {}
+    parts = []
+    before = 0
+    for texts in chain([()], batches):
+        tokens = tokenise(texts)
+        form = np.array([forms.setdefault(spelling, len(forms)) for spelling in tokens.forms], np.int32)
+        key = np.array([keys.setdefault(own, len(keys)) for own in tokens.keys], np.int32)
+        parts.append(
+            [tokens.text + before, tokens.start, tokens.end, form[tokens.form], key[tokens.key], tokens.before]
+        )
+        before += len(texts)
+    text, start, end, form, key, previous = map(np.concatenate, zip(*parts, strict=True))
+    return Tokens(text, start, end, form, key, previous, list(forms), list(keys))
 
 
 def phrase_keys(phrases: Sequence[str]) -> list[str]:

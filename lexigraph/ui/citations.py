@@ -1,7 +1,6 @@
 """An item of either model's evidence: a sentence that links to its document, or a path whose words are links."""
 
 import re
-from collections.abc import Iterable
 from typing import Protocol
 
 import lexigraph
@@ -22,34 +21,31 @@ class Cited(Protocol):
     @property
     def document(self) -> str | None: ...
     @property
+    def document_id(self) -> str | None: ...
+    @property
+    def place(self) -> int | None: ...
+    @property
     def sentence(self) -> str | None: ...
     @property
     def path(self) -> str | None: ...
 
 
-class Citations:
-    """Looks up once where the documents of some evidence are."""
+def cite(item: Cited, *marked: str) -> Html:
+    """Its path and its sentence, or else its word. The first of `marked` that the sentence has is marked."""
+    parts = []
+    if item.path:
+        parts.append(linked_path(item.path))
+    if item.sentence:
+        parts.append(html("“", _excerpt(item.sentence, [*marked, item.word]), "” ", note(_place(item))))
+    return html(*parts, between=" ") if parts else links.to_word(item.word)
 
-    def __init__(self, evidence: Iterable[Cited]) -> None:
-        names = {item.document for item in evidence if item.document}
-        self._documents = {document.name for document in workspace().documents(list(names))} if names else set()
-        self._concepts = {name for name in names - self._documents if _is_concept(name)}
 
-    def of(self, item: Cited, *marked: str) -> Html:
-        """Its path and its sentence, or else its word. The first of `marked` that the sentence has is marked."""
-        parts = []
-        if item.path:
-            parts.append(linked_path(item.path))
-        if item.sentence:
-            excerpt = _excerpt(item.sentence, [*marked, item.word])
-            parts.append(html("“", excerpt, "” ", self._place(item.document, item.sentence)))
-        return html(*parts, between=" ") if parts else links.to_word(item.word)
-
-    def _place(self, name: str | None, sentence: str) -> Html:
-        """A gloss is cited by its concept's id. The text that the user typed has no page."""
-        if name in self._documents:
-            return note(links.to_document(str(name), sentence=sentence))
-        return note(links.to_word(str(name)) if name in self._concepts else name or "")
+def _place(item: Cited) -> str:
+    """A gloss is cited by its concept's id. The text that the user typed has no page."""
+    name = item.document or ""
+    if item.document_id:
+        return links.to_document(name, item.document_id, item.place)
+    return links.to_word(name) if name and _is_concept(name) else name
 
 
 def _is_concept(name: str) -> bool:

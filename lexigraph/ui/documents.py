@@ -21,7 +21,8 @@ _SPLITS = {"train": "", "dev": "held out as dev text", "test": "held out as test
 def show() -> None:
     filled_status()
     if name := st.query_params.get("name"):
-        _document(name, st.query_params.get("corpus"), st.query_params.get("at", ""))
+        place = st.query_params.get("at", "")
+        _document(name, int(place) if place.isdecimal() and len(place) < 10 else None)
         return
     text.title("Documents")
     pasting, listing = st.columns([3, 2], gap="large")
@@ -47,7 +48,7 @@ def _index() -> None:
     found = [one for one in workspace().documents() if wanted in f"{one.name} {one.title or ''}".casefold()]
     rows = []
     for document in found[:_DOCUMENTS_LISTED]:
-        name = links.to_document(document.name, document.source)
+        name = links.to_document(document.name, document.id)
         rows.append({"document": name, "title": document.title, "corpus": document.source})
     shown = f" These are the first {len(rows)}." if len(rows) < len(found) else ""
     st.caption(f"{counted(len(found), 'document')}.{shown}")
@@ -55,15 +56,16 @@ def _index() -> None:
         text.table(rows)
 
 
-def _document(name: str, corpus: str | None, quoted: str) -> None:
-    namesakes = [document for document in workspace().documents(name) if corpus in (None, document.source)]
+def _document(name: str, place: int | None) -> None:
+    namesakes = workspace().documents(name)
     if not namesakes:
         st.info(text.message(f"No corpus has a document called `{name}`. It may have been removed."))
         st.page_link(pages()["documents"], label="See all documents", icon=":material/arrow_forward:")
         return
     document = namesakes[0]
     if len(namesakes) > 1:
-        document = _choose(namesakes, quoted)
+        label = f"{len(namesakes):,} documents have this name"
+        document = st.selectbox(label, namesakes, format_func=lambda one: one.id, width=360)
     sentences = workspace().sentences_of(document)
     text.title(document.title or document.name)
     facts = [document.name, document.source, counted(len(sentences), "sentence"), _SPLITS.get(document.split)]
@@ -72,27 +74,18 @@ def _document(name: str, corpus: str | None, quoted: str) -> None:
         annotated = workspace().annotate(" ".join(sentences))
     body, terms = st.columns([3, 1], gap="large")
     with body:
-        _marked(annotated, f"{document.id} {quoted}", _place_of(quoted, sentences))
+        _marked(annotated, f"{document.id} {place}", _characters_of(place, sentences))
     with terms:
         commonest = Counter(mention.term for mention in annotated.mentions).most_common(_TERMS_LISTED)
         text.table([{"term": links.to_word(term), "mentions": count} for term, count in commonest])
 
 
-def _choose(namesakes: list[lexigraph.Document], quoted: str) -> lexigraph.Document:
-    """Of the documents with one name, the first that has the quoted sentence is offered first."""
-    quoting = (at for at, one in enumerate(namesakes) if quoted in " ".join(workspace().sentences_of(one)))
-    label = f"{len(namesakes):,} documents have this name"
-    return st.selectbox(label, namesakes, next(quoting, 0), format_func=lambda document: document.id, width=360)
-
-
-def _place_of(quoted: str, sentences: list[str]) -> range:
-    """The characters of the first sentence that has `quoted`, once the sentences are joined."""
-    start = 0
-    for sentence in sentences if quoted else []:
-        if quoted in sentence:
-            return range(start, start + len(sentence))
-        start += len(sentence) + 1
-    return range(0)
+def _characters_of(place: int | None, sentences: list[str]) -> range:
+    """Where one of the sentences stands, once they are joined."""
+    if place is None or place >= len(sentences):
+        return range(0)
+    start = sum(map(len, sentences[:place])) + place
+    return range(start, start + len(sentences[place]))
 
 
 def _marked(annotated: lexigraph.Annotated, key: str, cited: range = range(0)) -> None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 import lexigraph
 from lexigraph.ui import layouts, links, text
-from lexigraph.ui.citations import Citations
+from lexigraph.ui.citations import cite
 from lexigraph.ui.drawing import EDGE_COLORS, Drawing
 from lexigraph.ui.nouns import counted
 from lexigraph.ui.shared import answering, choose_run, kept, trained_on, workspace
@@ -103,7 +103,6 @@ def _use_example() -> None:
 
 
 def _answers(sentence: str, predictions: list[lexigraph.Prediction]) -> None:
-    citations = Citations(reason for prediction in predictions for reason in prediction.evidence)
     longest = max((max(p.probability, p.base_probability) for p in predictions), default=0)
     rows = []
     for prediction in predictions:
@@ -114,7 +113,7 @@ def _answers(sentence: str, predictions: list[lexigraph.Prediction]) -> None:
         ]
         if prediction.share is not None:
             score.append(note(f"{text.percent(prediction.share)} among the candidates"))
-        rows.append(tag("div", tag("div", *score), tag("div", _evidence(prediction, citations)), style="answer"))
+        rows.append(tag("div", tag("div", *score), tag("div", _evidence(prediction)), style="answer"))
     st.html(html(*rows))
 
 
@@ -129,8 +128,8 @@ def _phrase(sentence: str, prediction: lexigraph.Prediction) -> Html:
     return html(*parts)
 
 
-def _evidence(prediction: lexigraph.Prediction, citations: Citations) -> Html:
-    lines = [_reason(reason, prediction, citations) for reason in prediction.evidence]
+def _evidence(prediction: lexigraph.Prediction) -> Html:
+    lines = [_reason(reason, prediction) for reason in prediction.evidence]
     parts = lines[:_REASONS_SHOWN]
     if rest := lines[_REASONS_SHOWN:]:
         parts.append(text.folded(counted(len(rest), "more reason"), *rest))
@@ -139,8 +138,8 @@ def _evidence(prediction: lexigraph.Prediction, citations: Citations) -> Html:
     return html(*parts)
 
 
-def _reason(reason: lexigraph.Reason, prediction: lexigraph.Prediction, citations: Citations) -> Html:
-    cited = citations.of(reason, *prediction.words, prediction.word)
+def _reason(reason: lexigraph.Reason, prediction: lexigraph.Prediction) -> Html:
+    cited = cite(reason, *prediction.words, prediction.word)
     has_citation = reason.sentence or reason.path
     own_name = "" if reason.path else reason.relation.replace("_", " ")  # A path has it already.
     kind = _KINDS.get(reason.relation, own_name)

@@ -4,7 +4,7 @@ import streamlit as st
 
 import lexigraph
 from lexigraph.ui import charts, impute_list, links, look_up, text
-from lexigraph.ui.citations import Citations
+from lexigraph.ui.citations import cite
 from lexigraph.ui.nouns import counted
 from lexigraph.ui.shared import answering, choose_run, explaining, kept, workspace
 
@@ -69,11 +69,10 @@ def _evidence(answer: lexigraph.Imputation) -> None:
     if not items:
         st.caption("None was needed.")
         return
-    citations = Citations(items)
     lines = []
     for item in items:
         word = links.to_word(item.word)
-        cited = citations.of(item)
+        cited = cite(item)
         about = text.note(f" {item.kind}, {text.percent(item.weight)} ")
         lines.append(text.html(word, about, text.tag("div", cited, style="fact") if cited != word else ""))
     parts = [text.numbered(lines[:SHOWN_EVIDENCE])]

@@ -6,8 +6,6 @@ from urllib.parse import urlencode
 import lexigraph
 from lexigraph.ui.text import Html, folded, html, tag
 
-_QUOTED_CHARACTERS = 80
-"""Enough of a sentence to find it again in its document."""
 _LINKS_ON_A_LINE = 8
 
 
@@ -21,11 +19,10 @@ def to_concept(concept: lexigraph.Concept) -> Html:
     return to_word(concept.id, concept.name)
 
 
-def to_document(name: str, corpus: str | None = None, sentence: str | None = None) -> Html:
-    """The document opens at `sentence`."""
-    address = {"name": name, "corpus": corpus, "at": (sentence or "")[:_QUOTED_CHARACTERS]}
-    query = urlencode({key: value for key, value in address.items() if value})
-    return tag("a", name, style="link", href=f"./documents?{query}")
+def to_document(name: str, document_id: str, place: int | None = None) -> Html:
+    """The document opens at the sentence in that `place`."""
+    address = {"name": document_id} | ({} if place is None else {"at": str(place)})
+    return tag("a", name, style="link", href=f"./documents?{urlencode(address)}")
 
 
 def listed(items: Sequence[str], between: str = ", ", most: int = _LINKS_ON_A_LINE) -> Html:

@@ -2,21 +2,11 @@
 
 from collections.abc import Mapping
 
-_NOUNS = {
-    "Word": "word",
-    "Concept": "concept",
-    "Definition": "definition",
-    "Document": "document",
-    "ExternalId": "outside id",
-    "NAMES": "name",
-    "RELATED": "relation",
-    "XREF": "cross-reference",
-    "NEAR_SYNONYM": "near synonym",
-    "VARIANT_OF": "variant spelling",
-    "ABBREVIATES": "abbreviation",
-    "OVERLAPS": "link",
-}
-_STATISTICS = ("PMI", "TFIDF", "NEXT", "OCCURS_WITH", "CO_OCCURS")
+import lexigraph
+
+_NOUNS = {label: label.lower() for label in lexigraph.NODES} | {"ExternalId": "outside id"}
+_NOUNS |= {name: edge.label for name, edge in lexigraph.EDGES.items()}
+_STATISTICS = [name for name, edge in lexigraph.EDGES.items() if edge.role.name in ("PIECE_USE", "TERM_USE")]
 """The edges that a corpus counts. They are added up, since only the Cypher page needs them apart."""
 _IMPLIED = ("DEFINED_AS", "MENTIONS")
 """The counts of definitions and of mentions say these already."""
@@ -31,8 +21,10 @@ def counts(found: Mapping[str, int]) -> str:
     """A source's or a graph's counts. Those that the schema does not name are under a plural, such as `tokens`."""
     totals: dict[str, int] = {}
     for name, count in found.items():
+        if not count or name in _IMPLIED:
+            continue
         if name in _STATISTICS:
             totals["counted link"] = totals.get("counted link", 0) + count
-        elif count and name not in _IMPLIED:
+        else:
             totals[_NOUNS.get(name, name.removesuffix("s"))] = count
     return ", ".join(counted(count, noun) for noun, count in totals.items()) or "nothing"

@@ -32,7 +32,7 @@ def show(word: str | None, page: lexigraph.TermPage, has_corpus: bool) -> None:
 
 
 def cited(mention: lexigraph.Mention) -> Html:
-    document = links.to_document(mention.document, mention.source, mention.sentence)
+    document = links.to_document(mention.document, mention.document_id, mention.place)
     return html(text.with_mark(mention.sentence, mention.start, mention.end), " ", note(document))
 
 

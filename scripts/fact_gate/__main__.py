@@ -13,7 +13,7 @@ from safetensors.torch import save_file
 from torch.nn import functional
 
 from lexigraph.core.ragged import expand, offsets_of
-from lexigraph.ingest.corpus import read_corpus
+from lexigraph.ingest.corpus.reader import read_corpus
 from lexigraph.models.masked_words.facts.gate import FITTED, Gate
 from lexigraph.models.masked_words.facts.meanings import Meanings
 from scripts.fact_gate.exercises import Exercise, Exercises

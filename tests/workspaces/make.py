@@ -8,10 +8,10 @@ from contextlib import chdir
 from dataclasses import asdict
 from pathlib import Path
 
+from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from lexigraph import Fetched, Workspace
-from lexigraph.models.masked_words.files import INDEX_FILE
 from lexigraph.store.integrity.checksums import record_folder
 from lexigraph.store.records import FORMAT_VERSION
 from tests import samples
@@ -72,8 +72,9 @@ def build():
             [Fetched("puppy", site, ["A young dog."]) for site in ("wikipedia", "wiktionary")]
         )
     for path in Path("workspace/runs").glob("*/*.safetensors"):  # Coarse weights keep the archive small.
-        if path.name != INDEX_FILE:
-            save_file({name: (t * 32).round().div(32).to(t.dtype) for name, t in load_file(path).items()}, path)
+        if path.name != "seen.safetensors":
+            coarse = {name: (t * 32).round().div(32).to(t.dtype) for name, t in load_file(path).items()}
+            save_file(coarse, path, safe_open(path, "pt").metadata())
             record_folder(path.parent)
     with Workspace("workspace") as ws:
         ws.dump("dump")

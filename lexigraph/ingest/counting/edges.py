@@ -17,11 +17,11 @@ import pyarrow.compute as pc
 
 from lexigraph.core.graph import Graph, edge_table
 from lexigraph.core.memory import release_memory
+from lexigraph.ingest.corpus.splits import Spooled
 from lexigraph.ingest.counting import shards
 from lexigraph.ingest.counting.kept_pieces import KeptPieces
 from lexigraph.ingest.counting.scheduling import Scheduler, constant, merged, task
 from lexigraph.ingest.counting.scoring import COSINE, COUNT, PMI, Scoring
-from lexigraph.ingest.splits import Spooled
 from lexigraph.search import pairs
 from lexigraph.search.blocks import Block, join_blocks
 from lexigraph.search.heap import KEEP_ALL

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from lexigraph.core.graph import Graph
+from lexigraph.ingest.corpus.splits import fold_numbers
 from lexigraph.ingest.counting.edges import count_piece_edges
-from lexigraph.ingest.splits import fold_numbers
 from lexigraph.text.pieces import Pieces
 
 FOLDS = 5  # Four fifths of the text give a graph much like the whole one, and more folds take more counts.

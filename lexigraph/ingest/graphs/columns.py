@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from lexigraph.core.advice import Setting
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.files import File, suffix
-from lexigraph.ingest.records import RECORDS, column_name
-from lexigraph.ingest.tables import SEPARATORS, Table, open_tables, table_of_records
+from lexigraph.ingest.tables.reader import SEPARATORS, Table, open_tables, table_of_records
+from lexigraph.ingest.tables.records import RECORDS, column_name
 from lexigraph.ingest.tally import Tally
 
 HEADS = ("head", "subject", "source", "from", "entity1", "h", "s")

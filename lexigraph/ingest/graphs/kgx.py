@@ -4,8 +4,8 @@ import re
 
 from lexigraph.ingest.files import File, files_in, folder_of, malformed, stem, suffix
 from lexigraph.ingest.knowledge import SCOPES, Knowledge
-from lexigraph.ingest.records import RECORDS
-from lexigraph.ingest.tables import Table, open_tables, table_of_records
+from lexigraph.ingest.tables.reader import Table, open_tables, table_of_records
+from lexigraph.ingest.tables.records import RECORDS
 from lexigraph.ingest.tally import Tally
 
 _PART = re.compile(r"(.*[-_.])?(nodes|edges)", re.IGNORECASE)

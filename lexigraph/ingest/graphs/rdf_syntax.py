@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from lexigraph.core.errors import InputError
+from lexigraph.ingest.corpus.markup import xml_children
+from lexigraph.ingest.detect import RDF_SUFFIXES
 from lexigraph.ingest.files import File, head, malformed, opened, suffix
-from lexigraph.ingest.markup import xml_children
 
-SUFFIXES = (".nt", ".nq", ".ttl", ".trig", ".n3", ".rdf", ".rdfs", ".owl", ".skos", ".xml", ".ofn", ".omn", ".owx")
+SUFFIXES = (*RDF_SUFFIXES, ".xml")
 # A graph's statements are all held in memory until its end.
 LARGEST_RDF = 4 << 30
 _OTHER_SYNTAXES = {

@@ -12,7 +12,7 @@ from lexigraph.ingest.graphs.columns import Layout, TripleColumns, layout_of, op
 from lexigraph.ingest.graphs.mappings import mapping_relation
 from lexigraph.ingest.graphs.wn18 import Triple, is_wn18, resolve_wn18
 from lexigraph.ingest.knowledge import Knowledge
-from lexigraph.ingest.tables import Table
+from lexigraph.ingest.tables.reader import Table
 from lexigraph.text.identifiers import looks_like_id
 
 _SPLIT = re.compile(r"(.*[-_.])?(train|valid|dev|test)", re.IGNORECASE)

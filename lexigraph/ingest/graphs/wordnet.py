@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lexigraph.core.errors import NetworkError, install_command
-from lexigraph.ingest.datasets import download
 from lexigraph.ingest.files import File, lines, malformed
 from lexigraph.ingest.knowledge import Knowledge
-from lexigraph.ingest.nltk_data import find_nltk_corpus
+from lexigraph.ingest.published.datasets import download
+from lexigraph.ingest.published.nltk_data import find_nltk_corpus
 
 PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 # Pointer symbols, under WN18's names where WN18 has the relation.

@@ -1,47 +1,34 @@
 """A corpus's term layer: its terms and abbreviations, where they occur, and their edges.
 
-Terms, variants and abbreviations are learned without the test split, and CO_OCCURS from the train split alone. Every
-document is then searched, so that a user finds it whatever its split.
+Terms, variants, abbreviations and CO_OCCURS are learned without the test split. Every document is then searched, so
+that a user finds it whatever its split.
 """
 
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexigraph.core.graph import edge_table
-from lexigraph.core.schema import document_id
+from lexigraph.index import short_forms
+from lexigraph.index.names import Names, can_be_term
+from lexigraph.index.vocabulary import TERMS, Vocabulary
+from lexigraph.ingest.corpus.splits import Spooled
 from lexigraph.ingest.counting.edges import strongest_pairs
 from lexigraph.ingest.counting.scheduling import Scheduler, constant, task
 from lexigraph.ingest.counting.scoring import PMI, Scoring
 from lexigraph.ingest.mining import mine
-from lexigraph.ingest.splits import Spooled
-from lexigraph.ingest.terms import short_forms
 from lexigraph.ingest.terms.mentions import DOCUMENTS_A_TERM, Totals, find_mentions
-from lexigraph.ingest.terms.shards import NO_LONG_FORM, Search, shared_sentences
+from lexigraph.ingest.terms.shards import shared_sentences
 from lexigraph.ingest.terms.spellings import ranked_spellings
-from lexigraph.search.names import Names, can_be_term
 from lexigraph.search.pairs import undirected
-from lexigraph.search.vocabulary import Vocabulary
 from lexigraph.text.letters import is_alphanumeric
 from lexigraph.text.tokens import phrase_keys
 
 RELATED_TERMS = 20
 """The CO_OCCURS edges that each term keeps: more than a page shows, and few enough to grow in line with the terms."""
-
-TERMS = pa.schema(
-    [
-        ("number", pa.int64()),  # What the file of mentions calls it.
-        ("term", pa.string()),
-        ("variants", pa.list_(pa.string())),
-        ("count", pa.int64()),
-        ("documents", pa.int64()),
-        ("score", pa.float64()),
-    ]
-)
 
 Pairs = Counter[tuple[int, int]]
 """How often each short form is given for each long form, by term number."""
@@ -49,14 +36,13 @@ Pairs = Counter[tuple[int, int]]
 
 @dataclass(frozen=True)
 class TermLayer:
-    """`terms` is best first. `mentions` is a Parquet file. `edges` have keys for their ends.
+    """`terms` is best first. `edges` have keys for their ends.
 
     `candidates` is what mining found, which depends on the text alone.
     """
 
     terms: pa.Table
     abbreviations: pa.Table
-    mentions: Path
     edges: dict[str, pa.Table]
     caps: dict[str, int]
     candidates: pa.Table
@@ -77,30 +63,24 @@ def derive_terms(
     definitions = [found for part in by_shard for found in part]
     usable = [found for found in definitions if found.joins_terms]
     mined = filter(can_be_term, candidates["key"].filter(candidates["chosen"]).to_pylist())
-    vocabulary = Vocabulary(mined, (key for found in usable for key in (found.short_key, found.long_key)), names)
+    vocabulary = Vocabulary.of(mined, (key for found in usable for key in (found.short_key, found.long_key)), names)
     pairs = Counter((vocabulary[found.short_key], vocabulary[found.long_key]) for found in usable)
 
-    path = corpus.folder / "mentions.parquet"
-    totals = find_mentions(corpus, Search(vocabulary, _commonest_long_forms(pairs, len(vocabulary))), scheduler, path)
+    totals = find_mentions(corpus, vocabulary, scheduler)
     spellings = ranked_spellings(totals.spellings, vocabulary)
     own_names = _names_by_term(names, vocabulary)
     words = _words(totals, spellings, own_names, usable, vocabulary)
     edges = {
-        "MENTIONS": _mention_edges(totals, words, source),
+        "MENTIONS": _mention_edges(totals, corpus.documents["id"], words, source),
         "VARIANT_OF": _variant_edges(words, spellings, own_names, source),
         "ABBREVIATES": _abbreviation_edges(pairs, words, source),
-        "CO_OCCURS": _co_occurrence_edges(totals, corpus.count("train"), words, source, scheduler),
+        "CO_OCCURS": _co_occurrence_edges(
+            totals, corpus.count("train") + corpus.count("dev"), words, source, scheduler
+        ),
     }
     terms = _term_table(words, spellings, totals, _scores(candidates, pairs, vocabulary))
     caps = {"MENTIONS": DOCUMENTS_A_TERM} if totals.is_capped else {}
-    return TermLayer(terms, short_forms.listed(definitions), path, edges, caps, candidates)
-
-
-def _commonest_long_forms(pairs: Pairs, size: int) -> np.ndarray:
-    long_forms = np.full(size, NO_LONG_FORM)
-    for short, long in sorted(pairs, key=lambda pair: (pairs[pair], -pair[1])):
-        long_forms[short] = long
-    return long_forms
+    return TermLayer(terms, short_forms.listed(definitions), edges, caps, candidates)
 
 
 def _names_by_term(names: Names, vocabulary: Vocabulary) -> dict[int, list[str]]:
@@ -149,14 +129,14 @@ def _scores(candidates: pa.Table, pairs: Pairs, vocabulary: Vocabulary) -> np.nd
 def _term_table(words: pa.Array, spellings: dict[int, list[str]], totals: Totals, scores: np.ndarray) -> pa.Table:
     numbers = np.flatnonzero((totals.count > 0) & words.is_valid().to_numpy(zero_copy_only=False))
     variants = [spellings.get(term, [])[1:] for term in numbers.tolist()]
-    columns = [numbers, words.take(numbers), variants, totals.count[numbers], totals.documents[numbers]]
+    columns = [words.take(numbers), variants, totals.count[numbers], totals.documents[numbers]]
     table = pa.table([*columns, scores[numbers]], schema=TERMS)
     return table.sort_by([("score", "descending"), ("count", "descending"), ("term", "ascending")])
 
 
-def _mention_edges(totals: Totals, words: pa.Array, source: str) -> pa.Table:
+def _mention_edges(totals: Totals, ids: pa.ChunkedArray, words: pa.Array, source: str) -> pa.Table:
     rows = totals.by_document.sort_by([("document", "ascending"), ("term", "ascending")])
-    documents = pc.binary_join_element_wise(document_id(source, ""), rows["document"].cast(pa.string()), "")
+    documents = ids.take(rows["document"])
     counts = rows["count"].combine_chunks()
     return edge_table("MENTIONS", source, documents, words.take(rows["term"]), count=counts).drop_null()
 
@@ -194,7 +174,7 @@ def _co_occurrence_edges(
     totals: Totals, sentences: int, words: pa.Array, source: str, scheduler: Scheduler
 ) -> pa.Table:
     """Positive PMI over sentences."""
-    holding = totals.train_sentences.astype(np.float64)
+    holding = totals.holding.astype(np.float64)
     scoring = Scoring(PMI, holding > 0, holding, sentences)
     parts = [constant(matrix) for matrix in totals.sentences]
     rows = np.flatnonzero(holding)

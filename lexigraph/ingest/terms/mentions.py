@@ -1,27 +1,23 @@
 """Finding a vocabulary's terms in a whole corpus, a few shards at a time."""
 
 from dataclasses import dataclass, field
-from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import parquet
 
 from lexigraph.core.progress import stage
 from lexigraph.core.ragged import rank_within
+from lexigraph.index.vocabulary import Vocabulary
+from lexigraph.ingest.corpus.splits import Spooled
 from lexigraph.ingest.counting.scheduling import Scheduler, constant, task
 from lexigraph.ingest.counting.shards import spilled
-from lexigraph.ingest.splits import Spooled
-from lexigraph.ingest.terms.shards import MENTIONS, Found, Search, find_terms
+from lexigraph.ingest.terms.shards import Found, find_terms
 from lexigraph.search.pairs import MOST_UNCAPPED_PAIRS
 
 DOCUMENTS_A_TERM = 100
-"""The MENTIONS edges that a term keeps in a corpus that has too many. The file of mentions still has them all."""
+"""The MENTIONS edges that a term keeps in a corpus that has too many. `mentions` still finds them all."""
 _SHARDS_AT_ONCE = 4
-_ROWS_A_GROUP = 20_000
-"""A look-up reads the groups that can hold its term, about one a shard."""
 
 
 @dataclass
@@ -30,7 +26,7 @@ class Totals:
 
     count: np.ndarray
     documents: np.ndarray
-    train_sentences: np.ndarray
+    holding: np.ndarray  # The sentences that mention it, outside the test split.
     by_document: pa.Table = field(default_factory=lambda: pa.table({}))
     spellings: pa.Table = field(default_factory=lambda: pa.table({}))
     sentences: list[Any] = field(default_factory=list)  # Each shard's term × sentence matrix.
@@ -43,7 +39,7 @@ class Totals:
         terms = found.by_document["term"].to_numpy()
         np.add.at(self.count, terms, found.by_document["count"].to_numpy())
         np.add.at(self.documents, terms, 1)
-        self.train_sentences += np.diff(found.sentences.indptr)
+        self.holding += np.diff(found.sentences.indptr)
         self.by_document = _joined(self.by_document, found.by_document)
         if self.is_capped:
             self.by_document = _strongest(self.by_document)
@@ -51,20 +47,13 @@ class Totals:
         self.spellings = spellings.aggregate([("count", "sum")]).rename_columns({"count_sum": "count"})
 
 
-def find_mentions(corpus: Spooled, search: Search, scheduler: Scheduler, path: Path) -> Totals:
-    """Write every mention to a Parquet file at `path`, and add up the rest."""
-    batches = corpus.sentences.to_batches()
-    firsts = accumulate(map(len, batches), initial=0)
-    sent = constant(search)
-    tasks = [task(find_terms, constant(batch), first, sent) for batch, first in zip(batches, firsts, strict=False)]
-    totals = Totals(*np.zeros((3, len(search.vocabulary)), np.int64))
-    with (
-        parquet.ParquetWriter(path, MENTIONS, compression="zstd", write_page_checksum=True) as writer,
-        stage("Finding terms", len(tasks)) as advance,
-    ):
+def find_mentions(corpus: Spooled, vocabulary: Vocabulary, scheduler: Scheduler) -> Totals:
+    sent = constant(vocabulary)
+    tasks = [task(find_terms, constant(batch), sent) for batch in corpus.sentences.to_batches()]
+    totals = Totals(*np.zeros((3, len(vocabulary)), np.int64))
+    with stage("Finding terms", len(tasks)) as advance:
         for at in range(0, len(tasks), _SHARDS_AT_ONCE):
             for found in scheduler.run(tasks[at : at + _SHARDS_AT_ONCE]):
-                writer.write_table(found.mentions, _ROWS_A_GROUP)
                 totals.add(found)
                 totals.sentences.append(spilled(found.sentences, corpus.folder))
                 advance(1)

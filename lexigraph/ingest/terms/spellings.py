@@ -1,14 +1,13 @@
 """Choosing the spelling that stands for a term, among those that the text has."""
 
-import re
 from collections import defaultdict
 
 import pyarrow as pa
 
-from lexigraph.search.vocabulary import Vocabulary
+from lexigraph.index.vocabulary import Vocabulary
+from lexigraph.text.keys import without_possessive
 from lexigraph.text.tokens import phrase_keys
 
-_FINAL_POSSESSIVE = re.compile("['’][sS]$")
 _OPENING_WEIGHT = 0.001
 """A sentence's first word has a capital anyway, so it counts only if the term is seen nowhere else."""
 
@@ -27,7 +26,7 @@ def ranked_spellings(counts: pa.Table, vocabulary: Vocabulary) -> dict[int, list
     weights: dict[int, dict[str, float]] = {}
     inflected = set()
     for term, spelling, key, opens_sentence, count in rows:
-        spelling = _FINAL_POSSESSIVE.sub("", spelling)  # It belongs to the sentence, not to the term.
+        spelling = without_possessive(spelling)  # It belongs to the sentence, not to the term.
         if vocabulary.number(key) != term:  # From a line in capitals. Alone, it would read as a symbol.
             spelling = spelling.lower()
         elif spelling.endswith("s") and not key.endswith("s"):

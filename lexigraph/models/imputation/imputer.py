@@ -1,5 +1,6 @@
 """A trained imputation model."""
 
+import copy
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,25 +9,25 @@ from pathlib import Path
 
 import numpy as np
 
-from lexigraph.core.advice import Action
 from lexigraph.core.errors import InputError, require_at_least, require_choice
 from lexigraph.core.paths import require_free
+from lexigraph.index.index import Derived, Index, ReadIndex
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Senses
 from lexigraph.models.device import find_device, within_memory
 from lexigraph.models.imputation.backbone.completion import Completed, complete
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Evidence, Method, Request
-from lexigraph.models.imputation.backbone.senses import Senses
 from lexigraph.models.imputation.backbone.space import Space
 from lexigraph.models.imputation.evaluation.recovery import score_recovery
 from lexigraph.models.imputation.evaluation.similarity import Pair, score_similarity
 from lexigraph.models.imputation.evidence_network.model import EvidenceModel
-from lexigraph.models.imputation.missing import MissingWord, find_missing, find_missing_as_format_1
+from lexigraph.models.imputation.missing import MissingWord, find_missing
 from lexigraph.models.imputation.saved import SavedRun
 from lexigraph.models.imputation.settings import DEFAULT_ENCODER
 from lexigraph.models.report import Report
 from lexigraph.text.words import tidy
 from lexigraph.vectors.junk import junk_rows
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.nearest import Near, NearestRows
 from lexigraph.vectors.table import VectorTable, unit
 from lexigraph.vectors.word2vec import write_word2vec
@@ -60,8 +61,23 @@ class Imputation:
     set_aside: bool = False
 
 
+class _Reading:
+    """A run with the lexicon of one index. Its network is loaded when a word first needs it."""
+
+    def __init__(self, run: SavedRun, lexicon: Lexicon, known: Known) -> None:
+        self._run = run
+        self._known = known
+        self.lexicon = lexicon
+        self.senses = Senses(lexicon, known)
+
+    @cached_property
+    def method(self) -> Method:
+        with within_memory(self._run.device):
+            return self._run.model(self.lexicon, self._known)
+
+
 class Imputer:
-    """The model saved in `folder`, reading `lexicon` and `table`.
+    """The model saved in `folder`, for `table`. Each answer reads the index that `read` gives at that moment.
 
     Wherever it is an argument, `refine` also moves rare known words towards their prediction, and takes the table's
     mean and top principal directions out of all vectors. It defaults to the run's setting.
@@ -70,7 +86,7 @@ class Imputer:
     def __init__(
         self,
         folder: Path,
-        lexicon: Lexicon,
+        read: ReadIndex,
         table: VectorTable,
         name: str = "",
         report: Report | None = None,
@@ -83,7 +99,9 @@ class Imputer:
         self.name = name
         self.report = report or Report()
         self.settings = self._run.settings
-        self._lexicon = lexicon.as_format_1() if self._run.is_format_1 else lexicon
+        self._read = read
+        self._preferred: tuple[str, ...] = ()
+        self._now = Derived(read, self._reading)
         self._table = table
         self._order = self._run.order
         by_frequency = table if self._order is None else table.reordered(self._order)
@@ -91,39 +109,30 @@ class Imputer:
 
     def on(self, device: str) -> "Imputer":
         """The same model on another device: auto, cpu, cuda or mps."""
-        return Imputer(self._run.folder, self._lexicon, self._table, self.name, self.report, device, self._protected)
+        other = Imputer(self._run.folder, self._read, self._table, self.name, self.report, device, self._protected)
+        other._preferred = self._preferred
+        return other
 
     def preferring(self, *sources: str) -> "Imputer":
         """The same model, for which a word that these sources define means only that, even if the table has it."""
-        if self._run.is_format_1:
-            raise InputError(
-                f"`{self.name}` is too old to prefer a source. Train again with ", Action("train kg2vec"), "."
-            )
         for source in sources:
-            require_choice("source of definitions", source, sorted(self._lexicon.definition_sources))
-        other = Imputer(self._run.folder, self._lexicon.preferring(sources), self._table, self.name, self.report)
-        other._protected = self._protected
-        other.device = self.device
-        other._run = self._run
+            require_choice("source of definitions", source, sorted(self._now().lexicon.definition_sources))
+        other = copy.copy(self)
+        other._preferred = sources
+        other._now = Derived(self._read, other._reading)
         return other
+
+    def _reading(self, index: Index) -> _Reading:
+        lexicon = index.parts.get("lexicon", lambda: Lexicon(index))
+        return _Reading(self._run, lexicon.preferring(self._preferred) if self._preferred else lexicon, self._known)
 
     @cached_property
     def _is_junk(self) -> np.ndarray:
-        words = self._known.table.words
-        return np.zeros(len(words), bool) if self._run.is_format_1 else junk_rows(words)
+        return junk_rows(self._known.table.words)
 
     @cached_property
     def _nearest(self) -> NearestRows:
         return NearestRows(self._known.table, self._known.not_offered | self._is_junk)
-
-    @cached_property
-    def _senses(self) -> Senses | None:
-        return None if self._run.is_format_1 else Senses(self._lexicon, self._known)
-
-    @cached_property
-    def _method(self) -> Method:
-        with within_memory(self.device):
-            return self._run.model(self._lexicon, self._known)
 
     @cached_property
     def _space(self) -> Space:
@@ -145,7 +154,8 @@ class Imputer:
     def impute_all(self, words: Words, *, top: int = 10, refine: bool | None = None) -> list[Imputation]:
         require_at_least(0, top=top)
         requests = _requests(words)
-        done = complete(self._known, self._method, requests, self._refine_in(refine), explain=True, senses=self._senses)
+        now = self._now()
+        done = complete(self._known, now.method, requests, self._refine_in(refine), explain=True, senses=now.senses)
         searched = top + 1 if top else 0  # One more, since a known word finds itself.
         nearest = self._nearest.search(done.unrefined, searched)
         # The neighbours of a number or a sign are others of its kind.
@@ -198,23 +208,25 @@ class Imputer:
 
     def _unread_definition(self, request: Request) -> str:
         """Why a word's definition gave no evidence, or nothing if it has none."""
-        if not (request.definition or self._lexicon.describes(request.word)):
+        if not (request.definition or self._now().lexicon.describes(request.word)):
             return ""
         size = len(self._known.table)
         return f"`{request.word}` has a definition, but the table's {size:,} words include none of its content words."
 
     def vectors(self, words: Words, *, refine: bool | None = None) -> Completed:
         """The fast way for many words: arrays, with no neighbours or evidence. A row is valid where `found` is true."""
-        done = complete(self._known, self._method, _requests(words), self._refine_in(refine), senses=self._senses)
+        now = self._now()
+        done = complete(self._known, now.method, _requests(words), self._refine_in(refine), senses=now.senses)
         if self._order is None:
             return done
         return replace(done, rows=np.where(done.rows >= 0, self._order[done.rows], -1))
 
     def concept_vectors(self, names: Sequence[str], glosses: Sequence[str | None]) -> Completed:
         """Concepts by their name and gloss. No relation is read, so a link predictor may be scored on the relations."""
-        method = self._method.without("concept") if isinstance(self._method, EvidenceModel) else self._method
+        now = self._now()
+        method = now.method.without("concept") if isinstance(now.method, EvidenceModel) else now.method
         requests = [Request(name, gloss) for name, gloss in zip(names, glosses, strict=True)]
-        return complete(self._known, method, requests, self._refine_in(None), senses=self._senses)
+        return complete(self._known, method, requests, self._refine_in(None), senses=now.senses)
 
     def similarity(self, first: str | Request, second: str | Request) -> float:
         """The cosine of two words, known or imputed, as a neighbour list gives it."""
@@ -248,7 +260,7 @@ class Imputer:
             readable = np.flatnonzero(~self._known.hidden)
             rows = readable if self._order is None else np.sort(self._order[readable])
             own_words = [word for word in map(self._table.words.__getitem__, rows.tolist()) if word not in replaced]
-            own = complete(self._known, self._method, [Request(word) for word in own_words], self._refine_in(refine))
+            own = complete(self._known, self._now().method, list(map(Request, own_words)), self._refine_in(refine))
             parts.append((own_words, own.vectors))
         found_words = [requests[at].word for at in np.flatnonzero(done.found)]
         parts.append((found_words, done.vectors[done.found]))
@@ -263,8 +275,6 @@ class Imputer:
         self, sentences: Iterable[str], min_count: int = 1, terms: Iterable[MissingWord] = ()
     ) -> list[MissingWord]:
         """The words of some text, and those of its `terms`, that the table lacks, most frequent first."""
-        if self._run.is_format_1:
-            return find_missing_as_format_1(sentences, self._known, min_count)
         return find_missing(list(sentences), list(terms), self._known, min_count, self._set_aside)
 
     def _set_aside(self, words: list[str]) -> set[str]:
@@ -275,11 +285,11 @@ class Imputer:
     ) -> Report:
         """Correlations with people's scores, beside the baselines. `encoder=None` leaves that slow row out."""
         refined = self._refine_in(refine) is not None
-        return score_similarity(self._run, self._lexicon, self._known, pairs, encoder, refined)
+        return score_similarity(self._run, self._now().lexicon, self._known, pairs, encoder, refined)
 
     def evaluate_recovery(self, words: Sequence[str] | None = None, *, encoder: str | None = DEFAULT_ENCODER) -> Report:
         """How often a hidden word's true vector is among the 10 nearest to its imputed one, beside the baselines."""
-        return score_recovery(self._run, self._lexicon, self._known, words, encoder, ablate=True)
+        return score_recovery(self._run, self._now().lexicon, self._known, words, encoder, ablate=True)
 
     def _refine_in(self, refine: bool | None) -> Space | None:
         if refine is None:

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Method
 from lexigraph.models.imputation.evidence_network.model import EvidenceModel
 from lexigraph.models.imputation.paper.model import PaperModel
 from lexigraph.models.imputation.settings import KG2VecSettings
+from lexigraph.vectors.known import Known
 
 SETTINGS_FILE = "kg2vec.json"
 ORDER_FILE = "order.npy"
@@ -20,24 +20,20 @@ ORDER_FILE = "order.npy"
 
 @dataclass(frozen=True)
 class SavedRun:
-    """`held_out` are known words that training and calibration never saw. Its models run on `device`.
-
-    A run of format 1 reads the graph and the table by the rules that it was trained with.
-    """
+    """`held_out` are known words that training and calibration never saw. Its models run on `device`."""
 
     folder: Path
     settings: KG2VecSettings
     held_out: list[str]
     device: torch.device
-    is_format_1: bool = False
 
     @classmethod
     def read(cls, folder: Path, device: torch.device) -> "SavedRun":
         saved = json.loads((folder / SETTINGS_FILE).read_text())
-        return cls(folder, KG2VecSettings(**saved["settings"]), saved["held_out"], device, "format" not in saved)
+        return cls(folder, KG2VecSettings(**saved["settings"]), saved["held_out"], device)
 
     def write(self) -> None:
-        about = {"format": 2, "settings": asdict(self.settings), "held_out": self.held_out}
+        about = {"settings": asdict(self.settings), "held_out": self.held_out}
         (self.folder / SETTINGS_FILE).write_text(json.dumps(about))
 
     @property

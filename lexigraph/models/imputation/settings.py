@@ -8,18 +8,6 @@ from lexigraph.models.device import require_device
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PRESETS = ("default", "paper")
-EDGE_TYPES = (
-    "DEFINED_AS",
-    "OVERLAPS",
-    "NAMES",
-    "RELATED",
-    "PMI",
-    "OCCURS_WITH",
-    "VARIANT_OF",
-    "ABBREVIATES",
-    "CO_OCCURS",
-)
-"""The edges that an imputation model reads, in training and each time that it answers."""
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.device import find_device, within_memory
 from lexigraph.models.imputation.backbone.held_out import choose_held_out, choose_undefined
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.evaluation.recovery import score_recovery
 from lexigraph.models.imputation.evidence_network.fit import calibrate, fit
 from lexigraph.models.imputation.paper.graph import THRESHOLD
@@ -19,6 +18,7 @@ from lexigraph.models.imputation.saved import ORDER_FILE, SavedRun
 from lexigraph.models.imputation.settings import KG2VecSettings
 from lexigraph.models.report import Report
 from lexigraph.text.hub import record_revisions
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.order import frequency_order
 from lexigraph.vectors.table import VectorTable
 

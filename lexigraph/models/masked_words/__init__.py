@@ -5,6 +5,8 @@
     evaluation/   scoring a model beside its baselines
     filling/      from one distribution a mask to whole words and several masks
     paper/        MG-BERT as published, which feeds the graph to BERT's input
-    prior/        the graph prior, our own model, which re-scores BERT's candidates
-    backbone/     what both share: masks, the base model, fine-tuning
+    ranker/       our own model's last step, from word pieces to whole terms
+    prior/        its first step, which re-scores BERT's candidates
+    facts/        its answers from a knowledge graph
+    backbone/     what all share: masks, the base model, fine-tuning
 """

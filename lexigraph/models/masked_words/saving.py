@@ -4,8 +4,12 @@ import logging
 import shutil
 from pathlib import Path
 
+from lexigraph.core.graph import Graph
 from lexigraph.core.paths import writing_output
-from lexigraph.models.masked_words.files import FINE_TUNED_BASELINE, MODEL_CARD
+from lexigraph.core.schema import FILL_EDGES
+from lexigraph.index.index import FixedIndex, Index
+from lexigraph.index.text import Text
+from lexigraph.models.masked_words.files import FINE_TUNED_BASELINE, GRAPH_FOLDER, MODEL_CARD
 from lexigraph.models.masked_words.paper.model import load_network
 from lexigraph.models.masked_words.settings import MGBertSettings
 from lexigraph.text.hub import as_recorded
@@ -24,25 +28,35 @@ Its base is `{base}`. Load it with `lexigraph.MaskFiller(FOLDER)` in Python.
 
 {in_transformers}
 {holds_text}"""
-_HOLDS_TEXT = """
-This folder holds the text of the train split and the graph, which its answers cite. Share it as you would them.
-"""
+HOLDS_TEXT = "This folder holds your documents' text and the graph, which its answers cite. Share it as you would them."
 
 
-def save(run: Path, settings: MGBertSettings, folder: Path) -> None:
+def save(run: Path, settings: MGBertSettings, index: Index | None, folder: Path) -> None:
+    """`index` is what the model reads, if it reads any."""
     loss = _lost_in_transformers(settings)
     with writing_output(folder) as draft:
-        shutil.copytree(run, draft, ignore=shutil.ignore_patterns(FINE_TUNED_BASELINE))
+        shutil.copytree(run, draft, ignore=shutil.ignore_patterns(FINE_TUNED_BASELINE, GRAPH_FOLDER))
         if not (draft / "config.json").exists():
             load_network(as_recorded(run, settings.base)).save(draft)
+        if index:
+            save_index(index, draft)
         card = _CARD.format(
             base=Path(settings.base).name if Path(settings.base).is_absolute() else settings.base,
             in_transformers=loss or "Plain `transformers` gives the same answers from this folder.",
-            holds_text=_HOLDS_TEXT if settings.has_prior else "",
+            holds_text=f"\n{HOLDS_TEXT}\n" if index else "",
         )
         (draft / MODEL_CARD).write_text(card, "utf-8")
-    if loss:
-        log.warning("%s", loss)
+    for warning in filter(None, [loss, index and HOLDS_TEXT]):
+        log.warning("%s", warning)
+
+
+def save_index(index: Index, folder: Path) -> None:
+    index.graph(FILL_EDGES).write(folder / GRAPH_FOLDER, "zstd")
+    index.text.save(folder)
+
+
+def load_index(folder: Path) -> FixedIndex:
+    return FixedIndex(Graph.load(folder / GRAPH_FOLDER), Text.load(folder))
 
 
 def _lost_in_transformers(settings: MGBertSettings) -> str | None:

@@ -1,13 +1,16 @@
 """The settings of the graph prior and of MG-BERT. Importing them loads no torch."""
 
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from lexigraph.core.advice import Setting
 from lexigraph.core.errors import InputError, require_at_least, require_choice
 from lexigraph.models.device import require_device
 from lexigraph.text.hub import DEFAULT_BASE
 
+FORMAT = 3
 PRESETS = ("default", "paper")
 TRAINING_PRECISIONS = ("auto", "fp32", "bf16")
 PAPER_EPOCHS = 2  # The paper states none, and two suit a CPU.
@@ -55,6 +58,13 @@ class MGBertSettings:
         require_at_least(0, lambda_k=self.lambda_k, lambda_p=self.lambda_p, lambda_t=self.lambda_t)
         require_at_least(1, max_steps=self.max_steps, batch_size=self.batch_size, prior_tokens=self.prior_tokens)
         require_at_least(1, patience=self.patience, dev_masks=self.dev_masks)
+
+    @classmethod
+    def read(cls, path: Path) -> "MGBertSettings":
+        return cls(**{name: value for name, value in json.loads(path.read_text()).items() if name != "format"})
+
+    def write(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self) | {"format": FORMAT}, indent=2))
 
     @property
     def lambdas(self) -> dict[str, float]:

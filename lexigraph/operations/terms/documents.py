@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from lexigraph.core.blocks import Block
+from lexigraph.core.corpus import document_bounds
 from lexigraph.core.graph import among
-from lexigraph.core.schema import DOCUMENT
+from lexigraph.index.text import Text
+from lexigraph.store.catalog import SOURCE_FILES
+from lexigraph.store.corpus_files import read_kept, read_sentences
 from lexigraph.store.storage import Snapshot
 
 
@@ -20,18 +26,29 @@ class Document:
 
 
 def documents(now: Snapshot, names: Sequence[str] | None) -> list[Document]:
-    nodes = now.graph.nodes(DOCUMENT)
+    rows = now.index.whole_text.documents
     if names is not None:
-        nodes = nodes.filter(among(nodes["name"], names))
-    found = [Document(**row) for row in nodes.to_pylist()]
-    return sorted(found, key=lambda document: (document.source or "", _place(document)))
+        rows = rows.filter(among(rows["name"], names) | among(rows["id"], names))
+    return [Document(**row) for row in rows.to_pylist()]
 
 
-def sentences_of(now: Snapshot, document: Document) -> list[str]:
-    return now.catalog.document_sentences(document.source, _place(document))
+def blocks_of(now: Snapshot, document: Document) -> list[Block]:
+    """None, if it has been removed since."""
+    if not documents(now, [document.id]):
+        return []
+    folder = now.folder(SOURCE_FILES, document.source)
+    ids = read_kept(folder, "documents")["id"]
+    sentences = read_sentences(folder)
+    row = np.argmax(among(ids, [document.id]))
+    start, end = document_bounds(sentences, len(ids))[row : row + 2]
+    blocks: list[Block] = []
+    for sentence in sentences[start:end].to_pylist():
+        if sentence["block"]:
+            blocks.append(Block(sentence["block"], [], sentence["level"]))
+        blocks[-1].sentences.append(sentence["text"])
+    return blocks
 
 
-def _place(document: Document) -> int:
-    """Its number in its corpus. A node that a user made in Cypher has none, and so no text."""
-    number = document.id.rpartition(":")[2]
-    return int(number) if number.isdecimal() else -1
+def sentences_in(now: Snapshot, corpus: str, split: str) -> Text:
+    text = now.index.whole_text
+    return text.where(text.is_from([corpus]) & text.is_in(split))

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from lexigraph.core.errors import require_at_least
-from lexigraph.operations.terms.corpora import Corpus, required_corpora
-from lexigraph.search.vocabulary import identity
+from lexigraph.core.advice import Action
+from lexigraph.core.errors import InputError, require_at_least
+from lexigraph.index.short_forms import Abbreviation
+from lexigraph.index.vocabulary import identity
+from lexigraph.operations.runs import pick_source
 from lexigraph.store.senses import Senses
 from lexigraph.store.storage import Snapshot
 from lexigraph.text.tokens import phrase_keys
@@ -26,18 +28,10 @@ class Term:
     defined: bool
 
 
-@dataclass(frozen=True)
-class Abbreviation:
-    """`count` is how often the text gives this short form for this long one."""
-
-    short: str
-    long: str
-    count: int
-
-
 def terms(now: Snapshot, corpus: str | None, top: int | None, undefined: bool) -> list[Term]:
     require_at_least(1, top=top)
-    found = _merged(required_corpora(now, corpus))
+    require_corpus(now, corpus)
+    found = _merged([row for row in now.index.terms.to_pylist() if corpus in (None, row["source"])])
     if not undefined:
         found = found[:top]
     senses = Senses(now.graph, [term.term for term in found])
@@ -49,9 +43,8 @@ def terms(now: Snapshot, corpus: str | None, top: int | None, undefined: bool) -
     return found[:top]
 
 
-def _merged(corpora: list[Corpus]) -> list[Term]:
+def _merged(rows: list[dict]) -> list[Term]:
     """A term of several corpora has all its mentions, and the spelling and score from where it scores best."""
-    rows = [row for corpus in corpora for row in corpus.terms.to_pylist()]
     rows.sort(key=lambda row: (-row["score"], -row["count"], row["term"]))
     found: dict[str, Term] = {}
     for row, key in zip(rows, phrase_keys([row["term"] for row in rows]), strict=True):
@@ -67,16 +60,13 @@ def _merged(corpora: list[Corpus]) -> list[Term]:
 
 
 def abbreviations(now: Snapshot, corpus: str | None) -> list[Abbreviation]:
-    return abbreviations_of(required_corpora(now, corpus))
+    require_corpus(now, corpus)
+    return list(now.index.abbreviations(corpus))
 
 
-def abbreviations_of(corpora: list[Corpus]) -> list[Abbreviation]:
-    rows = [row for corpus in corpora for row in corpus.files.abbreviations().to_pylist()]
-    short_keys = phrase_keys([row["short"] for row in rows])
-    long_keys = phrase_keys([row["long"] for row in rows])
-    found: dict[tuple[str, str], Abbreviation] = {}
-    for row, short_key, long_key in zip(rows, short_keys, long_keys, strict=True):
-        pair = (identity(short_key), identity(long_key))
-        earlier = found.get(pair) or Abbreviation(row["short"], row["long"], 0)
-        found[pair] = replace(earlier, count=earlier.count + row["count"])
-    return sorted(found.values(), key=lambda pair: (-pair.count, pair.short, pair.long))
+def require_corpus(now: Snapshot, name: str | None) -> None:
+    """The named one, or without a name, any."""
+    if not any(source.kind == "corpus" for source in now.catalog.sources().values()):
+        raise InputError("The workspace has no corpus. Add one with ", Action("ingest corpus"), ".")
+    if name is not None:
+        pick_source(now, "corpus", name)

@@ -4,21 +4,21 @@ from dataclasses import dataclass, field, replace
 
 from lexigraph.core.errors import InputError, UnknownWord, require_at_least
 from lexigraph.core.schema import DEFINITION
-from lexigraph.operations.terms.corpora import Corpus, corpora, workspace_names
-from lexigraph.operations.terms.listing import Abbreviation, abbreviations_of
+from lexigraph.index.names import is_common
+from lexigraph.index.short_forms import Abbreviation
+from lexigraph.index.vocabulary import identity
 from lexigraph.operations.terms.search import Mention, mentions_of
-from lexigraph.search.names import is_common
-from lexigraph.search.vocabulary import identity
 from lexigraph.store import lookup
 from lexigraph.store.cross_references import concepts_with_id
 from lexigraph.store.engine import EVERY_EDGE, View
 from lexigraph.store.hierarchy import PlacedConcept, near_concepts, place
+from lexigraph.store.live_index import LiveIndex
 from lexigraph.store.neighbors import Neighbor, as_neighbors, leaving
 from lexigraph.store.senses import Senses
 from lexigraph.store.storage import Snapshot
 from lexigraph.store.suggestions import suggest
 from lexigraph.text.tokens import phrase_keys
-from lexigraph.text.words import fold, tidy
+from lexigraph.text.words import tidy
 
 _RELATED_SHOWN = 12
 # The middle of the miner's scale. In medical abstracts "cancer" and "kinase" are above it, "common" and "adult" below.
@@ -62,18 +62,18 @@ def _page(now: Snapshot, text: str, top: int) -> TermPage:
     [key] = phrase_keys([text])
     if not key:
         raise InputError("The term is empty. Give a word or a phrase.")
-    found = corpora(now, None)
-    word = _spelling(now.graph, found, text, key)
+    index = now.index
+    word = _spelling(now.graph, index, text, key)
     if word:
         [key] = phrase_keys([word])
-    cited = mentions_of(now, found, [key], top)
+    cited = mentions_of(index, [word or text], top)
     if not word and not cited:
         raise UnknownWord(f"`{text}` is in no document and no source. {_did_you_mean(now.graph, text)}")
     word = word or tidy(text)
 
     senses = Senses(now.graph, [word])
-    rows = [row for corpus in found if (row := corpus.term(key))]
-    pairs = _pairs_with(key, abbreviations_of(found))
+    rows = index.terms_with(key)
+    pairs = _pairs_with(key, index.abbreviations())
     meant = [word, *senses.long_forms[word][:1]]
     own_names = {*senses.spellings[meant[-1]], *(name for pair in pairs for name in (pair.short, pair.long))}
     concepts = senses.targets("NAMES")[word]
@@ -85,7 +85,7 @@ def _page(now: Snapshot, text: str, top: int) -> TermPage:
         abbreviations=pairs,
         definitions=_definitions(now.graph, senses.targets("DEFINED_AS")[word]),
         concepts=[place(now.graph, concept) for concept in concepts[:top]],
-        related=_everyday_words_last(related, found)[:_RELATED_SHOWN],
+        related=_everyday_words_last(related, index)[:_RELATED_SHOWN],
         count=sum(row["count"] for row in rows),
         documents=sum(row["documents"] for row in rows),
         mentions=cited,
@@ -99,18 +99,14 @@ def _capitals(word: str) -> list[str]:
     return [word.lower(), word[:1].upper() + word[1:]]
 
 
-def _spelling(view: View, found: list[Corpus], text: str, key: str) -> str | None:
+def _spelling(view: View, index: LiveIndex, text: str, key: str) -> str | None:
     """The graph's word for what was typed: a corpus's term, else a word so spelled, else a name that it varies."""
-    for corpus in found:
-        if row := corpus.term(key):
-            return row["term"]
+    if rows := index.terms_with(key):
+        return rows[0]["term"]
     try:
         word = lookup.find_word(view, text)
     except UnknownWord:
-        every_name = workspace_names(view)["name"].unique().sort().to_pylist()
-        initial = fold(text)[:1]  # Variants share it, and the keys of all names would take a second.
-        names = [name for name in every_name if fold(name[:1]) == initial or not (initial + name[:1]).isalnum()]
-        return next((name for name, other in zip(names, phrase_keys(names), strict=True) if other == key), None)
+        return index.tagger.spelling(key)
     # "movies" may be in the graph only as a word piece. Its key, "movie", is then what the dictionary has.
     return next((form for form in (word, key) if lookup.concepts(view, form) or lookup.definitions(view, form)), word)
 
@@ -141,12 +137,12 @@ def _related(view: View, words: list[str], own_names: set[str]) -> list[Neighbor
     return list(found.values())
 
 
-def _everyday_words_last(related: list[Neighbor], found: list[Corpus]) -> list[Neighbor]:
+def _everyday_words_last(related: list[Neighbor], index: LiveIndex) -> list[Neighbor]:
     """Ontologies name "common" and "adult" too, but such a word says little unless it is typical of the corpus."""
 
     def is_everyday(neighbor: Neighbor) -> bool:
         [key] = phrase_keys([neighbor.word])
-        scores = [row["score"] for corpus in found if (row := corpus.term(key))]
+        scores = [row["score"] for row in index.terms_with(key)]
         return max(scores, default=0) < _TYPICAL_SCORE and is_common(key)
 
     return sorted(related, key=is_everyday)

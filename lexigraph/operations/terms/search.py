@@ -1,26 +1,38 @@
-"""The sentences that mention some terms, from the documents of every split."""
+"""The sentences that mention some terms."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
-import pyarrow as pa
 
 from lexigraph.core.errors import InputError, require_at_least
-from lexigraph.core.graph import among
 from lexigraph.core.ragged import rank_within
-from lexigraph.core.schema import DOCUMENT, MENTION_COLUMNS, Place, document_id
-from lexigraph.operations.terms.corpora import Corpus, required_corpora
-from lexigraph.search.phrases import PhraseIndex
+from lexigraph.index.phrases import covering
+from lexigraph.index.search import Hits
+from lexigraph.index.short_forms import definitions_in
+from lexigraph.index.vocabulary import choose, identity
+from lexigraph.operations.terms.listing import require_corpus
+from lexigraph.store.live_index import LiveIndex
+from lexigraph.store.records import Example
 from lexigraph.store.storage import Snapshot
 from lexigraph.text.tokens import phrase_keys, tokenise
 
-_MENTIONS = pa.schema(MENTION_COLUMNS.items())
+
+class Found(IntEnum):
+    """How a sentence has a term. A search gives them in this order."""
+
+    ITSELF = 0
+    IN_A_LONGER_NAME = 1
+    AS_A_SHORT_FORM = 2
 
 
 @dataclass(frozen=True)
 class Mention:
-    """`document` is the user's own name for it. `sentence[start:end]` is the first term that was asked for."""
+    """`document` is the user's own name for it. `sentence[start:end]` is the first term that was asked for.
+
+    `place` is the sentence's number in the document `document_id`, from 0.
+    """
 
     document: str
     sentence: str
@@ -29,87 +41,85 @@ class Mention:
     title: str | None
     source: str
     split: str
+    document_id: str = ""
+    place: int = 0
 
 
 def mentions(now: Snapshot, terms: Sequence[str], corpus: str | None, top: int | None) -> list[Mention]:
     require_at_least(1, top=top)
-    keys = phrase_keys(terms)
-    if not keys or not all(keys):
+    if not terms or not all(phrase_keys(terms)):
         raise InputError("A term is empty. Give one or more words or phrases.")
-    return mentions_of(now, required_corpora(now, corpus), keys, top)
+    require_corpus(now, corpus)
+    return mentions_of(now.index, terms, top, corpus)
 
 
-def mentions_of(now: Snapshot, corpora: list[Corpus], keys: list[str], top: int | None) -> list[Mention]:
+def mentions_of(index: LiveIndex, terms: Sequence[str], top: int | None, corpus: str | None = None) -> list[Mention]:
     """Sentences with the terms themselves come first. Documents take turns, from the one with most such sentences."""
-    ranked = []
-    for number, corpus in enumerate(corpora):
-        rows = _with_all(now, corpus, keys)
-        rows = _without_deleted(now, corpus.name, rows)
-        documents = rows["document"].to_numpy()
-        rows = rows.append_column("turn", pa.array(rank_within(documents)))
-        rows = rows.append_column("in_document", pa.array(np.bincount(documents)[documents]))
-        ranked.append(rows.append_column("corpus", pa.repeat(number, len(rows))))
-    if not ranked:
-        return []
-    order = [("place", "ascending"), ("turn", "ascending"), ("in_document", "descending")]  # The sort is stable.
-    best = pa.concat_tables(ranked).sort_by(order)[:top].to_pylist()
-    cited: dict[int, Mention] = {}
-    for number, corpus in enumerate(corpora):
-        cited |= _cited(now, corpus.name, {at: row for at, row in enumerate(best) if row["corpus"] == number})
-    return [cited[at] for at in sorted(cited)]
+    text = index.whole_text
+    (hits, how), *others = (_occurrences(index, term) for term in terms)
+    rows = np.lexsort((hits.first, how))
+    rows = rows[rank_within(hits.text[rows]) == 0]
+    for other, _ in others:
+        rows = rows[np.isin(hits.text[rows], other.text)]
+    if corpus is not None:
+        rows = rows[text.is_from([corpus])[hits.text[rows]]]
+    documents = text.document[hits.text[rows]]
+    hits = hits.take(rows[np.lexsort((-np.bincount(documents)[documents], rank_within(documents), how[rows]))[:top]])
+    tokens = index.whole_search.tokens
+    found = zip(
+        text.sentences.take(hits.text).to_pylist(),
+        text.documents.take(text.document[hits.text]).to_pylist(),
+        tokens.start[hits.first].tolist(),
+        tokens.end[hits.end - 1].tolist(),
+        strict=True,
+    )
+    return [
+        Mention(of["name"], row["text"], start, end, of["title"], of["source"], of["split"], of["id"], row["place"])
+        for row, of, start, end in found
+    ]
 
 
-def _without_deleted(now: Snapshot, corpus: str, rows: pa.Table) -> pa.Table:
-    """A document that a user deleted from the graph is not cited."""
-    numbers, place = np.unique(rows["document"].to_numpy(), return_inverse=True)
-    ids = pa.array([document_id(corpus, number) for number in numbers], pa.string())
-    return rows.filter(among(ids, now.graph.nodes(DOCUMENT, ids.to_pylist())["id"])[place])
+def examples(index: LiveIndex, word: str, top: int) -> list[Example]:
+    sentences = np.unique(index.search.find([[word]]).text)[: 10 * top]
+    text = index.text
+    sources = text.documents["source"].take(text.document[sentences]).to_pylist()
+    return list(dict.fromkeys(map(Example, text.sentences["text"].take(sentences).to_pylist(), sources)))[:top]
 
 
-def _with_all(now: Snapshot, corpus: Corpus, keys: list[str]) -> pa.Table:
-    """The first key's best mention in each sentence that has all the keys."""
-    first, *others = (_occurrences(now, corpus, key) for key in keys)
-    first = first.sort_by([(column, "ascending") for column in ("place", "sentence", "start")])
-    sentences = first["sentence"].to_numpy()
-    wanted = rank_within(sentences) == 0
-    for other in others:
-        wanted &= np.isin(sentences, other["sentence"].to_numpy())
-    return first.filter(wanted)
+def _occurrences(index: LiveIndex, term: str) -> tuple[Hits, np.ndarray]:
+    """Where the text has a term, its variants or its short forms, and which kind of `Found` each is."""
+    [key] = phrase_keys([term])
+    spellings = [term, *(own for row in index.terms_with(key) for own in (row["term"], *row["variants"]))]
+    pairs = index.abbreviations()
+    long_keys = phrase_keys([pair.long for pair in pairs])
+    shorts = [pair.short for pair, long in zip(pairs, long_keys, strict=True) if identity(long) == identity(key)]
+    search = index.whole_search
+    hits = search.find([spellings, *([short] for short in shorts)])
 
+    # The sentences that were found are tagged, to see what each hit is a part of.
+    sentences, own = np.unique(hits.text, return_inverse=True)
+    texts = index.whole_text.sentences["text"].take(sentences).to_pylist()
+    tokens = tokenise(texts)
+    vocabulary = index.tagger.vocabulary
+    matches = vocabulary.find(tokens)
+    first = hits.first - search.starts[hits.text] + np.searchsorted(tokens.text, own)
+    match = covering(matches, choose(matches, vocabulary.firm[matches.phrase], len(tokens)), len(tokens))[first]
+    starts, ends = np.append(matches.first, 0)[match], np.append(matches.last + 1, 0)[match]
+    is_inside = (ends >= first + hits.end - hits.first) & (ends - starts > hits.end - hits.first)
+    in_a_name = is_inside & np.append(vocabulary.named[matches.phrase], False)[match]
+    how = np.select([hits.word > 0, in_a_name], [Found.AS_A_SHORT_FORM, Found.IN_A_LONGER_NAME], Found.ITSELF)
 
-def _occurrences(now: Snapshot, corpus: Corpus, key: str) -> pa.Table:
-    """A term's are stored. Any other phrase is searched for in the text."""
-    term = corpus.term(key)
-    if term:
-        return corpus.files.mentions(term["number"])
-    index = PhraseIndex([key])
-    parts = [_MENTIONS.empty_table()]
-    before = 0
-    for batch in now.catalog.sentence_batches(corpus.name):
-        tokens = tokenise(batch["text"].to_pylist())
-        found = index.find(tokens)
-        sentence = tokens.text[found.first].astype(np.int64)
-        places = np.full(len(found), Place.ITSELF)
-        documents = batch["document"].to_numpy()[sentence]
-        columns = [
-            found.phrase,
-            sentence + before,
-            documents,
-            tokens.start[found.first],
-            tokens.end[found.last],
-            places,
-        ]
-        parts.append(pa.table(columns, _MENTIONS.names).cast(_MENTIONS))
-        before += len(batch)
-    return pa.concat_tables(parts)
-
-
-def _cited(now: Snapshot, corpus: str, rows: dict[int, dict]) -> dict[int, Mention]:
-    ids = [document_id(corpus, row["document"]) for row in rows.values()]
-    documents = {node["id"]: node for node in now.graph.nodes(DOCUMENT, ids).to_pylist()}
-    texts = now.catalog.sentences_at(corpus, [row["sentence"] for row in rows.values()])
-    cited = {}
-    for (at, row), key, text in zip(rows.items(), ids, texts, strict=True):
-        if node := documents.get(key):
-            cited[at] = Mention(node["name"], text, row["start"], row["end"], node["title"], corpus, node["split"])
-    return cited
+    # A short form means what its own document says, and otherwise what the corpora say most often.
+    documents = index.whole_text.document
+    meant: dict[tuple[int, str], str] = {}
+    for defined in definitions_in(texts, documents[sentences].tolist()) if shorts else ():
+        meant.setdefault((defined.document, identity(defined.short_key)), identity(defined.long_key))
+    short_forms = [identity(short) for short in phrase_keys(shorts)]
+    usual = [index.tagger.long_form(short) for short in short_forms]
+    is_kept = hits.word == 0
+    for at in np.flatnonzero(~is_kept & ~is_inside).tolist():
+        short = hits.word[at] - 1
+        is_kept[at] = bool(usual[short]) and meant.get(
+            (documents[hits.text[at]], short_forms[short]), usual[short]
+        ) == identity(key)
+    return hits.take(is_kept), how[is_kept]

@@ -1,7 +1,8 @@
 """Applying a change to a copy of a Ladybug file, which costs what it changes and one pass over the bytes.
 
 Ladybug can lose keys from its index when nodes are added to a table that has some. So the result is checked, and given
-up for a new build if anything is amiss.
+up for a new build if anything is amiss. It also keeps the bytes of what it deletes. So a change that removes or
+revises any text is a new build too.
 """
 
 import logging
@@ -25,8 +26,6 @@ log = logging.getLogger(__name__)
 
 # Deleting an edge takes about as long as reading and writing this many, so a table that loses more is written anew.
 _COPIES_A_DELETE = 15
-# Deleted nodes keep their room, and are slow to delete or update. Past this many, a new build is the better file.
-_MOST_NODES_TO_EDIT = 20_000
 # A file is built anew when over half of it is free pages, unless they are too few to matter.
 _FREE_BYTES_TO_IGNORE = 16 << 20
 # Looking up more keys than this takes longer than reading all the nodes.
@@ -39,10 +38,10 @@ class _GiveUp(Exception):
     """A new build would be faster, or the edited file is wrong."""
 
 
-def edit(path: Path, current: EmbeddedView, replaced: str | None, change: GraphChange) -> bool:
+def edit(path: Path, current: EmbeddedView, change: GraphChange) -> bool:
     """Write `current`, as `change` leaves it, to `path`. Says whether it did: if not, no file is left."""
     try:
-        _Edit(current, replaced, change).write(path)
+        _Edit(current, change).write(path)
     except (_GiveUp, StoreError) as reason:
         log.info("The graph is built anew: %s", reason)
         for leftover in path.parent.glob(f"{path.name}*"):
@@ -68,9 +67,8 @@ def _index_is_whole(view: EmbeddedView, nodes: Iterable[NodeType]) -> bool:
 class _Edit:
     """Reads what must go from `current`, and writes only to the copy."""
 
-    def __init__(self, current: EmbeddedView, replaced: str | None, change: GraphChange) -> None:
+    def __init__(self, current: EmbeddedView, change: GraphChange) -> None:
         self._current = current
-        self._replaced = replaced
         self._change = change
         self._loose_ends: dict[str, list[pa.Array]] = {label: [] for label in NODES}
         self._expected: list[tuple[NodeType | EdgeType, int]] = []
@@ -78,95 +76,60 @@ class _Edit:
     def write(self, path: Path) -> None:
         if not any(map(self._current.count, NODES.values())):
             raise _GiveUp("it is empty")
-        nodes = {label: self._new_and_revised(node) for label, node in NODES.items()}
+        if self._change.documents_gone:
+            raise _GiveUp("documents go")
+        nodes = {label: self._new(node) for label, node in NODES.items()}
         shutil.copyfile(self._current.path, path)
         with opened(path, read_only=False) as target:
-            for label, (new, revised) in nodes.items():
+            for label, new in nodes.items():
                 building.copy_nodes(target, label, new)
-                _revise(target, NODES[label], revised)
             for edge in EDGES.values():
                 self._write_edges(target, edge)
             for label, node in NODES.items():
-                new, _ = nodes[label]
-                deleted = _delete_bare(target, node, self._let_go(node))
-                self._expected.append((node, self._current.count(node) + len(new) - deleted))
-        self._verify(path, grown=[NODES[label] for label, (new, _) in nodes.items() if len(new)])
+                deleted = 0 if node.owned else self._delete_bare(target, node)
+                self._expected.append((node, self._current.count(node) + len(nodes[label]) - deleted))
+        self._verify(path, grown=[NODES[label] for label, new in nodes.items() if len(new)])
 
-    def _new_and_revised(self, node: NodeType) -> tuple[pa.Table, pa.Table]:
-        """The added nodes that the graph lacks, and those that it has with other properties."""
+    def _new(self, node: NodeType) -> pa.Table:
+        """The added nodes that the graph lacks."""
         added = self._change.added.nodes[node.label]
         if not len(added):
-            return added, added
+            return added
         stored = self._current.nodes(node, added[node.key].to_pylist() if len(added) <= _MOST_KEYS else None)
         is_stored = among(added[node.key], stored[node.key])
         known = added.filter(is_stored)
-        stored = rows_by_key(stored, node.key, known[node.key].combine_chunks())
-        differs = pa.repeat(False, len(known))
-        for column in node.properties:
-            only_one_is_null = pc.xor(known[column].is_null(), stored[column].is_null())
-            differs = pc.or_(differs, pc.coalesce(pc.not_equal(known[column], stored[column]), only_one_is_null))
-        revised = known.filter(differs)
-        if len(revised) > _MOST_NODES_TO_EDIT:
-            raise _GiveUp("many nodes change")
-        return added.filter(~is_stored), revised
+        if not known.equals(rows_by_key(stored, node.key, known[node.key].combine_chunks())):
+            raise _GiveUp("nodes change")
+        return added.filter(~is_stored)
 
     def _write_edges(self, target: EmbeddedView, edge: EdgeType) -> None:
         name = edge.name
-        own = self._count_replaced(edge)
         removed = self._change.removed.get(name, edge_schema(edge).empty_table())
         added = len(self._change.added.edges[name])
-        if not (own or len(removed) or added):
+        if not (len(removed) or added):
             return
         total = self._current.count(edge)
         kept = edge_schema(edge).empty_table()
-        if (own + len(removed)) * _COPIES_A_DELETE <= total or not total:
-            gone = pa.concat_tables([self._delete_replaced(target, edge, own), self._delete(target, edge, removed)])
-            self._loosen(edge, gone["start"], gone["end"])
+        if len(removed) * _COPIES_A_DELETE <= total or not total:
+            gone = self._delete(target, edge, removed)
             staying = total - len(gone)
         else:
-            kept = self._kept(edge, all_go=own == total)
+            kept, gone = self._change.split(name, self._current.edges(edge), None)
             staying = len(kept)
             target.run(f"DROP TABLE {name}")
             target.run("CHECKPOINT")  # Only now may the new table use the old one's pages.
             building.create_edge_table(target, edge)
+        for node, side in ((edge.start, "start"), (edge.end, "end")):
+            self._loose_ends[node.label].append(pc.unique(gone[side]).cast(pa.string()))
         building.copy_edges(target, name, kept, self._change.added)
         self._expected.append((edge, staying + added))
-
-    def _kept(self, edge: EdgeType, all_go: bool) -> pa.Table:
-        """The edges that stay in a table that is written anew."""
-        if all_go:
-            patterns = ((edge.start, f"-[:{edge.name}]->()"), (edge.end, f"<-[:{edge.name}]-()"))
-            queries = [f"MATCH (n:{n.label}){rest} WITH n, count(*) AS edges RETURN n.{n.key}" for n, rest in patterns]
-            self._loosen(edge, *(self._current.run(query)[0] for query in queries))
-            return edge_schema(edge).empty_table()
-        kept, gone = self._change.split(edge.name, self._current.edges(edge), self._replaced)
-        self._loosen(edge, gone["start"], gone["end"])
-        return kept
-
-    def _loosen(self, edge: EdgeType, starts: pa.ChunkedArray, ends: pa.ChunkedArray) -> None:
-        self._loose_ends[edge.start.label].append(pc.unique(starts).cast(pa.string()))
-        self._loose_ends[edge.end.label].append(pc.unique(ends).cast(pa.string()))
-
-    def _count_replaced(self, edge: EdgeType) -> int:
-        if self._replaced is None:
-            return 0
-        query = f"MATCH ()-[e:{edge.name}]->() WHERE e.source = $source RETURN count(*)"
-        return self._current.run(query, source=self._replaced)[0][0].as_py()
-
-    def _delete_replaced(self, target: EmbeddedView, edge: EdgeType, count: int) -> pa.Table:
-        """Returns the ends of the edges that went, as `_delete` does."""
-        gone = edge_schema(edge).empty_table()
-        if count:
-            gone = self._current.edges(edge, EdgeFilter(sources=[str(self._replaced)]))
-            target.run(f"MATCH ()-[e:{edge.name}]->() WHERE e.source = $source DELETE e", 1, source=self._replaced)
-        return gone.select(["start", "end"])
 
     def _delete(self, target: EmbeddedView, edge: EdgeType, removed: pa.Table) -> pa.Table:
         if not len(removed):
             return removed.select(["start", "end"])
         starts = pc.unique(removed["start"]).to_pylist()
         gone = self._current.edges(edge, EdgeFilter(starts if len(starts) <= _MOST_KEYS else None))
-        gone = gone.filter(matching(gone, removed, EDGE_KEY) & ~among(gone["source"], [self._replaced]))
+        gone = gone.filter(matching(gone, removed, EDGE_KEY))
         if len(gone):
             first = f"a.{edge.start.key}"
             is_removed = f"{first} = c0 AND b.{edge.end.key} = c1 AND e.source = c2"
@@ -177,17 +140,21 @@ class _Edit:
             target.run(query, 1, near=starts, rows=by_position(gone.group_by(EDGE_KEY).aggregate([])))
         return gone.select(["start", "end"])
 
-    def _let_go(self, node: NodeType) -> pa.Array:
-        """The nodes that go unless they still have an edge."""
-        added = self._change.added
-        if node.owned:
-            query = f"MATCH (n:{node.label}) WHERE n.source = $source RETURN n.{node.key}"
-            keys = self._current.run(query, source=self._replaced or "")[0].combine_chunks().cast(pa.string())
-            return keys.filter(~among(keys, added.keys(node.label)))
+    def _delete_bare(self, target: EmbeddedView, node: NodeType) -> int:
+        """Delete the nodes that lost their last edge, and say how many that were."""
         keys = pc.unique(pa.concat_arrays([pa.array([], pa.string()), *self._loose_ends[node.label]]))
+        added = self._change.added
         for rows in endpoints(added.edges, node):
             keys = keys.filter(~among(keys, added.keys(node.label).take(pc.unique(rows))))
-        return keys
+        if not len(keys):
+            return 0
+        find = f"LOAD FROM $rows MATCH (n:{node.label} {{{node.key}: c0}})"
+        bare = target.run(f"{find} WHERE NOT EXISTS {{ MATCH (n)-[]-() }} RETURN c0", 1, rows=pa.table({"c0": keys}))
+        if len(bare) and not self._change.loses_no_word:
+            raise _GiveUp("nodes go")
+        if len(bare):
+            target.run(f"{find} DELETE n", 1, rows=by_position(bare))
+        return len(bare)
 
     def _verify(self, path: Path, grown: list[NodeType]) -> None:
         with opened(path, read_only=True) as result:
@@ -198,23 +165,3 @@ class _Edit:
             free = result.run("CALL disk_size_info() WHERE category = 'free_space' RETURN size_bytes")[0][0].as_py()
         if free > max(path.stat().st_size / 2, _FREE_BYTES_TO_IGNORE):
             raise _GiveUp("most of the file is unused")
-
-
-def _revise(target: EmbeddedView, node: NodeType, rows: pa.Table) -> None:
-    if len(rows):
-        values = ", ".join(f"n.{column} = c{at}" for at, column in enumerate(node.properties, 1))
-        query = f"LOAD FROM $rows MATCH (n:{node.label} {{{node.key}: c0}}) SET {values}"
-        target.run(query, 1, rows=by_position(rows))
-
-
-def _delete_bare(target: EmbeddedView, node: NodeType, keys: pa.Array) -> int:
-    """Delete those of some nodes that have no edge, and say how many that were."""
-    if not len(keys):
-        return 0
-    find = f"LOAD FROM $rows MATCH (n:{node.label} {{{node.key}: c0}})"
-    bare = target.run(f"{find} WHERE NOT EXISTS {{ MATCH (n)-[]-() }} RETURN c0", 1, rows=pa.table({"c0": keys}))
-    if len(bare) > _MOST_NODES_TO_EDIT:
-        raise _GiveUp("many nodes go")
-    if len(bare):
-        target.run(f"{find} DELETE n", 1, rows=by_position(bare))
-    return len(bare)

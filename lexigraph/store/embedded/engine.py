@@ -11,7 +11,7 @@ from pathlib import Path
 from lexigraph.core.disk import sync
 from lexigraph.core.errors import StoreError
 from lexigraph.core.progress import stage
-from lexigraph.core.schema import EDGES, OPTIONAL_COLUMNS
+from lexigraph.core.schema import EDGES, NODES, OPTIONAL_COLUMNS
 from lexigraph.store.change import GraphChange
 from lexigraph.store.embedded import building, editing, room
 from lexigraph.store.embedded.user_query import open_database, run_isolated
@@ -86,26 +86,28 @@ class EmbeddedEngine(Engine):
         current = self.view(state)
         path = self._path(load.number)
         with stage("Writing the graph"):
-            if not editing.edit(path, current, load.replaces, change):
+            if load.replaces or not editing.edit(path, current, change):
                 building.build(path, current, load.replaces, change)
         self._seal(load.number)
 
     def upgrade(self, state: State, load: Load) -> None:
-        with opened(self._copy(state, load), read_only=False) as target:
+        path = self._copy(state, load)
+        with opened(path, read_only=False) as target:
             building.create_tables(target)
             for name, columns in OPTIONAL_COLUMNS.items():
                 for column in columns:
                     target.run(f"ALTER TABLE {name} ADD IF NOT EXISTS {column} {EDGES[name].columns[column].upper()}")
+        _rebuild(path)
         self._seal(load.number)
 
     def curate(self, state: State, load: Load, query: Query) -> Rows:
         path = self._copy(state, load)
         for text in each_direction(query.text):
             rows = run_isolated(path, replace(query, text=text), write=True)
-        may_add_keys = {"CREATE", "MERGE"} & {token[0].upper() for token in tokens(query.text)}
-        if may_add_keys and not editing.finds_every_key(path):
-            with opened(path.rename(path.with_suffix(".edited")), read_only=True) as edited:
-                building.build(path, edited, None, GraphChange())
+        keywords = {token[0].upper() for token in tokens(query.text)}
+        lost_text = {"DELETE", "SET", "REMOVE"} & keywords and not _has_nodes_of(self.view(state), path)
+        if lost_text or ({"CREATE", "MERGE"} & keywords and not editing.finds_every_key(path)):
+            _rebuild(path)
         self._seal(load.number)
         return rows
 
@@ -134,6 +136,19 @@ class EmbeddedEngine(Engine):
         record.write([self._path(generation)])
         sync(self._path(generation))
         sync(record.path)
+
+
+def _has_nodes_of(before: EmbeddedView, path: Path) -> bool:
+    with opened(path, read_only=True) as after:
+        return all(
+            before.nodes(node).sort_by(node.key) == after.nodes(node).sort_by(node.key) for node in NODES.values()
+        )
+
+
+def _rebuild(path: Path) -> None:
+    """A new file has a whole index, and none of the bytes of what was deleted."""
+    with opened(path.rename(path.with_suffix(".edited")), read_only=True) as edited:
+        building.build(path, edited, None, GraphChange())
 
 
 def _faults_on_opening(path: Path) -> list[Fault]:

@@ -26,6 +26,11 @@ def changed(export: Graph, types: Collection[str], change: GraphChange, replaced
     return result
 
 
+def restricted(graph: Graph, types: Collection[str]) -> Graph:
+    """Its edges of some types, and the nodes that those join."""
+    return changed(graph, types, GraphChange(), None)
+
+
 def _kept(export: Graph, name: str, change: GraphChange, replaced: str | None) -> pa.Table:
     edges = export.edges[name]
     going = np.zeros(len(edges), bool)

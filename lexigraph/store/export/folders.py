@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from lexigraph.core.graph import Graph
-from lexigraph.core.schema import EDGES, NODES, SINCE_FORMAT_2
+from lexigraph.core.schema import EDGES
 from lexigraph.vectors.table import Features
 
 if TYPE_CHECKING:
@@ -46,11 +46,7 @@ def read_table(path: Path) -> pa.Table:
 
 
 def read_parquet(folder: Path) -> Graph:
-    tables = {}
-    for name in [*NODES, *EDGES]:
-        path = folder / f"{name}.parquet"
-        if name not in SINCE_FORMAT_2 or path.exists():
-            tables[name] = read_table(path)
+    tables = {path.stem: read_table(path) for path in folder.glob("*.parquet")}
     return Graph.from_keys({name: tables[name] for name in EDGES if name in tables}, tables)
 
 

@@ -60,7 +60,7 @@ def compare(folder: Path, expected: Expected, thorough: bool) -> list[Fault]:
 
 @dataclass(frozen=True)
 class Record:
-    """The file that lists the sizes and checksums of files in its own folder. Format 1 wrote none."""
+    """The file that lists the sizes and checksums of files in its own folder."""
 
     path: Path
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lexigraph.core.advice import Action, Message, Part
 from lexigraph.core.errors import StoreError
+from lexigraph.store.corpus_files import FROM_THE_TEXT
 from lexigraph.store.integrity.checksums import Fault
 from lexigraph.store.records import Run, Source
 
@@ -59,7 +60,7 @@ def of_run(fault: Fault, run: Run) -> Damage:
 
 def of_source(fault: Fault, source: Source) -> Damage:
     part = f"the source `{source.name}`"
-    if source.kind == "corpus":
+    if source.kind == "corpus" and fault.path.name in FROM_THE_TEXT:
         return _damage(fault, part, "Find its terms again with ", Action("link"), ".")
     if source.kind == "link":
         return _damage(fault, part, "Compute it again with ", Action("link"), ".")

@@ -108,6 +108,12 @@ class Neo4jEngine(Engine):
         self.require_owned()
         return Neo4jView(self.connection, state.pending)
 
+    def stamp(self) -> str:
+        """Neo4j keeps both counts, so they cost no scan."""
+        return "-".join(
+            str(self.connection.write(f"MATCH {part} RETURN count(x)")[0]) for part in ("(x)", "()-[x]->()")
+        )
+
     def damage(self, state: State) -> list[Damage]:
         """The files are the server's to check. It must only answer, and still have the graph."""
         self.require_owned()
@@ -123,6 +129,9 @@ class Neo4jEngine(Engine):
         with stage("Writing the graph", sum(graph.counts().values())) as advance:
             for name in dropping:
                 self._mark_edges(EDGES[name], change.removed[name], load)
+            for at in range(0, len(change.documents_gone), NODES_A_BATCH):
+                query = f"{_ONCE} WITH o UNWIND $ids AS id MATCH (n:Document {{id: id}}) SET n._kept = -$load"
+                self._write_batch(query, load, {"ids": list(change.documents_gone[at : at + NODES_A_BATCH])})
             for label, table in graph.nodes.items():
                 self._load_nodes(NODES[label], table, load, advance)
             for name in graph.edges:
@@ -220,10 +229,9 @@ class Neo4jEngine(Engine):
     def _delete_replaced(self, load: Load, dropping: list[str]) -> None:
         """`dropping` names the edge types that have marked edges."""
         types = list(EDGES) if load.replaces else dropping
-        if types:
-            for node in _OURS_ALONE.values():
-                self._for_nodes(node, loads.unwanted_node(load, node), "SET n._load = -$load", load)
-            self._delete_unwanted(load, types)
+        for node in _OURS_ALONE.values() if types else ():
+            self._for_nodes(node, loads.unwanted_node(load, node), "SET n._load = -$load", load)
+        self._delete_unwanted(load, types)
 
     def _undo(self, load: Load, dropping: list[str]) -> None:
         for name in dropping:
@@ -233,7 +241,7 @@ class Neo4jEngine(Engine):
     def _delete_unwanted(self, load: Load, types: list[str]) -> None:
         for name in types:
             self._for_edges(EDGES[name], loads.unwanted_edge(load), "DELETE e", load)
-        for node in NODES.values():
+        for node in NODES.values() if types else [DOCUMENT]:
             self._for_nodes(node, loads.unwanted_node(load, node), "DELETE n", load)
 
     def _for_nodes(self, node: NodeType, condition: str, action: str, load: Load) -> None:

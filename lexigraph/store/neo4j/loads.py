@@ -25,8 +25,8 @@ def unwanted_edge(load: Load) -> str:
 def unwanted_node(load: Load, node: NodeType) -> str:
     """A condition on the node `n`. Settling a committed load first marks the nodes that it will leave bare."""
     bare = f"NOT EXISTS {{ (n)-[e]-() WHERE NOT {unwanted_edge(load)} }}"
-    if load.committed and node.owned:  # `_kept` is the last load that had this node.
-        return f"(coalesce(n.source = $replaced AND n._kept <> $load, false) AND {bare})"
+    if load.committed and node.owned:  # `_kept` is the last load that had this node, or negated, that let it go.
+        return f"(coalesce(n.source = $replaced AND n._kept <> $load OR n._kept = -$load, false) AND {bare})"
     if load.committed:
         return f"(n._load IS NOT NULL AND {bare} AND (n._load = -$load OR EXISTS {{ (n)--() }}))"
     return f"(coalesce(n._load = $load, false) AND {bare})"

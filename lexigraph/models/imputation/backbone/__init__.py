@@ -1,11 +1,6 @@
 """What every way of imputing shares.
 
 method.py      the question (`Request`), the answer (`Guesses`), and `Method`, which joins them
-lexicon.py     what the graph says about words
-senses.py      what the workspace means by a spelling: its variants, its long form, the field's sense
-texts.py       finding phrases in sentences and definitions
-contexts.py    the known words around a word's mentions
-known.py       the rows of the vector table that a method may read
 completion.py  a vector for any word: its own, a method's, or a blend
 space.py       the table's mean, scale and common directions, for damping and cleaning
 held_out.py    hiding known words, and looking for their true vectors

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lexigraph.models.imputation.backbone.known import Known
+from lexigraph.index.words.senses import Senses
 from lexigraph.models.imputation.backbone.method import Evidence, Method, Request
-from lexigraph.models.imputation.backbone.senses import Senses
 from lexigraph.models.imputation.backbone.space import Space
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.table import paired_cosines, unit
 
 # Refining trusts the most frequent 1% of a table, whose vectors were learned from plenty of text.
@@ -50,7 +50,7 @@ def complete(
 
     With `senses`, a spelling that the workspace uses for something else is imputed although the table has a row.
     """
-    rows = known.rows([request.word for request in requests]) if senses else _own_rows(known, requests)
+    rows = known.rows([request.word for request in requests])
     claims = {}
     if senses:
         claims = {at: claim for at in np.flatnonzero(rows >= 0).tolist() if (claim := senses.claim(requests[at]))}
@@ -103,15 +103,6 @@ def complete(
 def _agree(known: Known, own: np.ndarray, guessed: np.ndarray) -> bool:
     """Seen from the frequent words' centre any two rare words agree, so the whole table's mean is the origin."""
     return bool(paired_cosines((own - known.mean)[None], (guessed - known.mean)[None])[0] >= LEAST_AGREEMENT)
-
-
-def _own_rows(known: Known, requests: Sequence[Request]) -> np.ndarray:
-    """For format 1, a word that comes with a definition is known only under its exact spelling."""
-    rows = known.rows([request.word for request in requests])
-    for at, request in enumerate(requests):
-        if request.definition and request.word not in known.table.index.exact:
-            rows[at] = -1
-    return rows
 
 
 def _blend_shares(rows: np.ndarray, table_size: int) -> np.ndarray:

@@ -8,8 +8,8 @@ import torch
 
 from lexigraph.core.progress import track
 from lexigraph.core.ragged import rank_within
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.device import within_memory
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Guesses, Request
 from lexigraph.text.hub import from_pretrained
 from lexigraph.vectors.table import unit

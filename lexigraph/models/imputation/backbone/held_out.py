@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Guesses
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.nearest import QUERIES_AT_ONCE, cosines
 from lexigraph.vectors.table import VectorTable, paired_cosines
 
@@ -27,9 +27,7 @@ MOST_SHARE_OF_A_CORPUS = 0.2
 
 def mentioned_rows(lexicon: Lexicon, known: Known) -> np.ndarray:
     """The known words that a corpus has."""
-    if not len(lexicon.sentences.text):
-        return np.zeros(0, np.int64)
-    rows = known.rows_as_written([key for key in lexicon.corpus_index.keys if key[0].isalpha()])
+    rows = known.rows_as_written([word for word in lexicon.search.counts if word[0].isalpha()])
     return np.unique(rows[rows >= 0])
 
 

@@ -6,17 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-
-@dataclass(frozen=True)
-class Request:
-    """A word to impute. A `definition` stands in for whatever the graph says that the word means.
-
-    Several definitions go on a line each.
-    """
-
-    word: str
-    definition: str | None = None
-    examples: tuple[str, ...] = ()
+from lexigraph.index.words.lexicon import Request
 
 
 @dataclass(frozen=True)
@@ -24,6 +14,7 @@ class Evidence:
     """A word that shaped a vector. The weights of one answer add up to at most 1.
 
     One from text has the `document` and the `sentence`, and one from a knowledge graph has the `path`.
+    A corpus's sentence also has its document's id, and its `place` there, from 0.
     """
 
     word: str
@@ -32,6 +23,8 @@ class Evidence:
     document: str | None = None
     sentence: str | None = None
     path: str | None = None
+    document_id: str | None = None
+    place: int | None = None
 
 
 @dataclass(frozen=True)

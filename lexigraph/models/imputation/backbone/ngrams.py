@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from lexigraph.core.ragged import expand, offsets_of
-from lexigraph.models.imputation.backbone.known import Known
+from lexigraph.vectors.known import Known
 
 # Shorter n-grams match almost any word, and longer ones are broken by a single typo.
 SIZES = (3, 4)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexigraph.models.imputation.backbone.known import Known
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.table import unit
 
 # Evenly spaced rows are enough for a mean and a few principal directions.

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from lexigraph.models.imputation.backbone.contexts import find_contexts
+from lexigraph.index.words.contexts import find_contexts
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Sense, Senses
 from lexigraph.models.imputation.backbone.held_out import mentioned_rows
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Guesses, Request
-from lexigraph.models.imputation.backbone.senses import Sense, Senses
+from lexigraph.vectors.known import Known
 
 # The paper's window.
 WINDOW = 5

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from lexigraph.models.imputation.backbone.known import Known
 from lexigraph.models.imputation.backbone.method import Guesses, Request
 from lexigraph.models.imputation.backbone.ngrams import letters, letters_of_rows, ngrams
 from lexigraph.text.words import fold
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.table import TINY
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.encoder import SentenceEncoder
 from lexigraph.models.imputation.backbone.held_out import choose_held_out
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Guesses, Request
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.table import VectorTable
 
 # Ten words for each dimension of a small encoder, which reads them in about a minute on a CPU.

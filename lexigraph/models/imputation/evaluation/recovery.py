@@ -8,15 +8,15 @@ import numpy as np
 from lexigraph.core.advice import Setting
 from lexigraph.core.errors import InputError
 from lexigraph.core.progress import track
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.held_out import SEARCHED, Recovery, recover
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Guesses, Request
 from lexigraph.models.imputation.baselines.encoder_alone import MappedEncoder
 from lexigraph.models.imputation.evaluation.rows import DAMPING_NOTE, VECTORS_ALONE, load_encoder, rows_of
 from lexigraph.models.imputation.saved import SavedRun
 from lexigraph.models.intervals import mean_interval
 from lexigraph.models.report import Report
+from lexigraph.vectors.known import Known
 
 
 def score_recovery(

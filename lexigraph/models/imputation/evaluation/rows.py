@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 import torch
 
 from lexigraph.core.errors import ModelError
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.encoder import SentenceEncoder
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Guesses, Method, Request
 from lexigraph.models.imputation.backbone.space import Space
 from lexigraph.models.imputation.baselines.a_la_carte import ALaCarte
@@ -17,6 +16,7 @@ from lexigraph.models.imputation.evidence_network.model import EvidenceModel
 from lexigraph.models.imputation.paper.features import Centroid
 from lexigraph.models.imputation.saved import SavedRun
 from lexigraph.models.report import Report
+from lexigraph.vectors.known import Known
 
 VECTORS_ALONE = "vectors alone"
 ENCODER_ALONE = "sentence encoder alone"
@@ -68,7 +68,7 @@ def rows_of(run: SavedRun, lexicon: Lexicon, known: Known, ablate: bool, encoder
         baselines[PAPER] = run.paper_model(lexicon, known)
 
     ours = EvidenceModel.load(run.folder, lexicon, known, run.device)
-    reads_corpus = ablate and not run.is_format_1 and len(lexicon.sentences.text) > 0
+    reads_corpus = ablate and len(lexicon.text) > 0
     if reads_corpus:
         baselines[A_LA_CARTE] = ALaCarte(lexicon, known)
     methods: dict[str, Method] = {}

@@ -7,12 +7,11 @@ import numpy as np
 from scipy import stats
 
 from lexigraph.core.progress import track
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Senses
 from lexigraph.models.imputation.backbone.completion import complete
 from lexigraph.models.imputation.backbone.encoder import SentenceEncoder
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Method, Request
-from lexigraph.models.imputation.backbone.senses import Senses
 from lexigraph.models.imputation.backbone.space import Space
 from lexigraph.models.imputation.baselines.encoder_alone import encode_known_words
 from lexigraph.models.imputation.evaluation.rows import (
@@ -26,6 +25,7 @@ from lexigraph.models.imputation.evaluation.rows import (
 from lexigraph.models.imputation.saved import SavedRun
 from lexigraph.models.intervals import bootstrap
 from lexigraph.models.report import Report
+from lexigraph.vectors.known import Known
 from lexigraph.vectors.table import paired_cosines
 
 Pair = tuple[str, str, float]
@@ -40,7 +40,7 @@ def score_similarity(
     report = Report(details={"pairs": len(pairs)})
     requests = [Request(word) for word in words_of(pairs)]
     rows = rows_of(run, lexicon, known, ablate=True)
-    senses = None if run.is_format_1 else Senses(lexicon, known)
+    senses = Senses(lexicon, known)
 
     def score_method(method: Method | None, refine_in: Space | None = None) -> dict[str, Any]:
         done = complete(known, method, requests, refine_in, senses=senses)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Sense, Senses
 from lexigraph.models.imputation.backbone.held_out import mentioned_rows
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon, is_short_form
 from lexigraph.models.imputation.backbone.method import Request
-from lexigraph.models.imputation.backbone.senses import Sense, Senses
+from lexigraph.text.keys import is_short_form
 from lexigraph.text.words import fold
+from lexigraph.vectors.known import Known
 
 # These keep training to minutes on two cores, however large the table is. The most frequent defined words are taken,
 # since their vectors are the best targets.
@@ -27,14 +28,14 @@ MOST_BY_USE = 10_000
 BY_USE_SHARE = 0.2
 
 
-class Lessons(NamedTuple):
+class TrainingWords(NamedTuple):
     """Senses, and the row that each should be given."""
 
     senses: list[Sense]
     rows: np.ndarray
 
 
-def lessons(lexicon: Lexicon, known: Known, senses: Senses, rng: np.random.Generator) -> Lessons:
+def training_words(lexicon: Lexicon, known: Known, senses: Senses, rng: np.random.Generator) -> TrainingWords:
     table = known.table
     rows = np.flatnonzero(~known.not_offered[:MOST_CONSIDERED])
     is_defined = lexicon.closest([table.words[row] for row in rows.tolist()], lexicon.defined) >= 0
@@ -45,7 +46,7 @@ def lessons(lexicon: Lexicon, known: Known, senses: Senses, rng: np.random.Gener
     own = [senses.of(Request(table.words[row])) for row in own_rows.tolist()]
     # A short form's row mostly means something else, also where an uncased table has a corpus's `FAP` as `fap`.
     # The network would learn that row by heart, and then give it to the long form.
-    symbols = {symbol.lower() for symbol in lexicon.corpus_index.symbols()}
+    symbols = {symbol.lower() for symbol in lexicon.search.symbols()}
     is_word = [not (sense.long_form or is_short_form(sense.word) or sense.word in symbols) for sense in own]
     own_rows = own_rows[np.array(is_word, bool)]
     own = list(compress(own, is_word))
@@ -53,12 +54,12 @@ def lessons(lexicon: Lexicon, known: Known, senses: Senses, rng: np.random.Gener
     by_use_rows = rng.permutation(defined)[: min(MOST_BY_USE, int(BY_USE_SHARE * len(defined)))]
     by_use = [Sense(word, mentions=(word,), in_definitions=True) for word in (table.words[row] for row in by_use_rows)]
     others = other_names(lexicon, known, senses, set(rows.tolist()), rng, MOST_OTHER_NAMES)
-    return Lessons([*own, *by_use, *others.senses], np.concatenate([own_rows, by_use_rows, others.rows]))
+    return TrainingWords([*own, *by_use, *others.senses], np.concatenate([own_rows, by_use_rows, others.rows]))
 
 
 def other_names(
     lexicon: Lexicon, known: Known, senses: Senses, targets: Collection[int], rng: np.random.Generator, most: int
-) -> Lessons:
+) -> TrainingWords:
     """Phrases and short forms, which tables lack. Each should get the vector of a synonym that has no other meaning."""
     concepts = lexicon.concepts
     index = known.table.index
@@ -85,4 +86,4 @@ def other_names(
             rows.append(row)
         if len(found) == most:
             break
-    return Lessons(found, np.array(rows, np.int64))
+    return TrainingWords(found, np.array(rows, np.int64))

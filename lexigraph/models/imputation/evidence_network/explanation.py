@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from lexigraph.models.imputation.backbone.contexts import CORPUS, DEFINITIONS
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
+from lexigraph.index.words.contexts import CORPUS, DEFINITIONS
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Sense
 from lexigraph.models.imputation.backbone.method import Evidence
-from lexigraph.models.imputation.backbone.senses import Sense
 from lexigraph.models.imputation.evidence_network.features import GROUPS, SLOT_GROUPS
 from lexigraph.models.imputation.evidence_network.mentions import text_of
 from lexigraph.models.imputation.evidence_network.slots import Slots
 from lexigraph.models.imputation.evidence_network.stand_ins import StandIns
+from lexigraph.vectors.known import Known
 
 
 def explain(
@@ -51,8 +51,7 @@ def _citation(lexicon: Lexicon, sense: Sense, word: str, group: str, origin: int
         return {}
     source, number = text_of(origin)
     if source == CORPUS:
-        sentences = lexicon.sentences
-        return {"document": sentences.document[number].as_py(), "sentence": sentences.text[number].as_py()}
+        return lexicon.text.cite(number)._asdict()
     if source == DEFINITIONS:
         headword = lexicon.words[lexicon.headwords[number]]
         return {"document": f"definition of {headword}", "sentence": lexicon.texts[number].as_py()}

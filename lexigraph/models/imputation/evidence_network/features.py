@@ -1,6 +1,6 @@
 """What the evidence network reads. A piece of evidence is a known word in a slot, with a few numbers about it.
 
-Saved runs depend on the order of the groups, on their sizes, and on the order of each group's features.
+A run's weights are saved under the names of the groups. Within a group, they follow the order of its features.
 """
 
 from typing import NamedTuple
@@ -63,7 +63,7 @@ GROUPS = {
     "synonym": Group("concept", 6, 2.0, ("sense", "their_sense")),
     # Names of related concepts. These slots also carry the relation.
     "concept": Group("concept", 10, 1.0, ("sense", "their_sense", "fan_out")),
-    # Words that occur near it, by a corpus's edges. For format 1, also the words of example sentences.
+    # Words that occur near it, by a corpus's edges.
     "corpus": Group("corpus", 10, 0.5, ("association",)),
     # Words that are spelled like it.
     "spelling": Group("spelling", 14, 0.5, ("jaccard", "shared_start", "shared_end", "length_ratio")),
@@ -76,7 +76,6 @@ GROUPS = {
     # Terms that share its sentences.
     "term": Group("corpus", 6, 0.5, ("association",)),
 }
-GROUPS_OF_FORMAT_1 = 9
 
 # Besides its slots, a word has these means of its contexts: of the tokens next to a mention, and of the whole window.
 SUMMARIES = ("beside", "around")

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon, is_short_form
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Sense
 from lexigraph.models.imputation.backbone.ngrams import letters
-from lexigraph.models.imputation.backbone.senses import Sense
 from lexigraph.models.imputation.evidence_network.features import TRAITS
 from lexigraph.models.imputation.evidence_network.search import Lookups, Search
 from lexigraph.models.imputation.evidence_network.slots import Collector, Slots
 from lexigraph.models.imputation.evidence_network.spelling import affixes
 from lexigraph.models.imputation.evidence_network.stand_ins import StandIns
+from lexigraph.text.keys import is_short_form
 from lexigraph.text.words import fold
+from lexigraph.vectors.known import Known
 
 # Any string shares a few letters with some word. Letters alone count only when this much of the word matches.
 ENOUGH_JACCARD = 0.25
@@ -37,24 +38,15 @@ class EvidenceFinder:
         self.known = known
         self._lookups = Lookups(lexicon, known, directions_of)
 
-    def find(
-        self,
-        senses: Sequence[Sense],
-        stand_ins: StandIns | None = None,
-        removed: Collection[str] = (),
-        saw_corpus: bool = True,
-    ) -> Slots:
+    def find(self, senses: Sequence[Sense], stand_ins: StandIns | None = None, removed: Collection[str] = ()) -> Slots:
         """Names that lack a vector are entered in `stand_ins`. No slot has a kind of evidence that is `removed`."""
         search = Search(self._lookups, senses, Collector(self.known, [sense.hidden for sense in senses]), stand_ins)
         search.add_definitions()
         search.add_overlaps()
         search.add_concepts()
         search.add_corpus_neighbours()
-        if self.lexicon.is_format_1:
-            search.add_examples_of_format_1(saw_corpus)
-        else:
-            search.add_long_forms_and_variants()
-            search.add_contexts(corpus="corpus" not in removed)
+        search.add_long_forms_and_variants()
+        search.add_contexts(corpus="corpus" not in removed)
         spelled = [letters(fold(sense.letters)) for sense in senses]
         search.add_lookalikes(spelled)
         search.add_parts()
@@ -63,8 +55,7 @@ class EvidenceFinder:
         slots.traits[:, : TRAITS.index("mentions")] = [_traits(sense) for sense in senses]
         slots.drop("spelling", np.array([not sense.letters for sense in senses]))
         slots = slots.without(*removed)
-        if not self.lexicon.is_format_1:
-            _let_spelling_speak_last(slots)
+        _let_spelling_speak_last(slots)
         return slots
 
 

@@ -13,20 +13,20 @@ from torch.nn import functional
 
 from lexigraph.core.errors import InputError
 from lexigraph.core.progress import add_loss, stage
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Sense
 from lexigraph.models.device import has_bf16
 from lexigraph.models.imputation.backbone.held_out import mentioned_rows, recover
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Guesses, Request
-from lexigraph.models.imputation.backbone.senses import Sense
 from lexigraph.models.imputation.backbone.space import Space
 from lexigraph.models.imputation.evidence_network.calibration import fit_curves
-from lexigraph.models.imputation.evidence_network.examples import MOST_OTHER_NAMES, lessons, other_names
+from lexigraph.models.imputation.evidence_network.examples import MOST_OTHER_NAMES, other_names, training_words
 from lexigraph.models.imputation.evidence_network.features import KINDS, TRAITS, slots_of
 from lexigraph.models.imputation.evidence_network.finder import is_enough
 from lexigraph.models.imputation.evidence_network.model import About, EvidenceModel
 from lexigraph.models.imputation.evidence_network.slots import Slots
 from lexigraph.models.imputation.settings import KG2VecSettings
+from lexigraph.vectors.known import Known
 
 # These keep training to minutes on two cores, however large the table is.
 MOST_ENCODED = 25_000
@@ -90,7 +90,7 @@ def fit(
     rng = np.random.default_rng(settings.seed)
     model = EvidenceModel(lexicon, known, About(lexicon.concepts.relations, settings.encoder), Space.of(known), device)
 
-    senses, rows = lessons(lexicon, known, model.senses, rng)
+    senses, rows = training_words(lexicon, known, model.senses, rng)
     slots = model.evidence(senses)
     usable = np.flatnonzero(is_enough(slots))
     rows = rows[usable]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from lexigraph.core.ragged import rank_within
-from lexigraph.models.imputation.backbone.contexts import CORPUS, DEFINITIONS, EXAMPLES, WINDOW, Contexts
+from lexigraph.index.words.contexts import CORPUS, DEFINITIONS, EXAMPLES, WINDOW, Contexts
 from lexigraph.models.imputation.evidence_network.features import GROUPS, SUMMARIES
 from lexigraph.models.imputation.evidence_network.slots import Collector
 from lexigraph.vectors.table import unit

@@ -10,26 +10,26 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
-from scipy.special import expit
+from safetensors import safe_open
 from torch.nn import functional
 
 from lexigraph.core.progress import track
+from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.index.words.senses import Sense, Senses
 from lexigraph.models.device import within_memory
 from lexigraph.models.imputation.backbone.encoder import SentenceEncoder
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Evidence, Guesses, Request
-from lexigraph.models.imputation.backbone.senses import Sense, Senses
 from lexigraph.models.imputation.backbone.space import Space
 from lexigraph.models.imputation.evidence_network.calibration import Curves, chances, is_spelled_word, kinds_of
 from lexigraph.models.imputation.evidence_network.explanation import explain
 from lexigraph.models.imputation.evidence_network.features import GROUP_OF_SLOT, rarity
 from lexigraph.models.imputation.evidence_network.finder import EvidenceFinder, is_enough
-from lexigraph.models.imputation.evidence_network.network import EvidenceNetwork, Inputs
+from lexigraph.models.imputation.evidence_network.network import EvidenceNetwork, Inputs, input_names
 from lexigraph.models.imputation.evidence_network.slots import Slots
 from lexigraph.models.imputation.evidence_network.stand_ins import StandIns
+from lexigraph.models.weights import load_weights, save_weights
 from lexigraph.text.hub import as_recorded
+from lexigraph.vectors.known import Known
 
 WEIGHTS_FILE = "relational.safetensors"
 ABOUT_FILE = "relational.json"
@@ -47,13 +47,11 @@ class About:
     """What a trained network needs besides its weights.
 
     `kinds` is the evidence that it saw in training. `curves` turn its expected cosine into a probability.
-    Format 1 has `calibration` for that: the slope and the offset of one logistic curve.
     """
 
     relations: list[str]
     encoder: str | None = None
     kinds: list[str] = field(default_factory=list)
-    calibration: list[float] | None = None
     curves: Curves = field(default_factory=dict)
 
 
@@ -78,7 +76,7 @@ class EvidenceModel:
         self.senses = Senses(lexicon, known)
         self.encoder = SentenceEncoder(about.encoder, lexicon, device) if about.encoder else None
         self.encoder_width = self.encoder.width if self.encoder else 0
-        network = EvidenceNetwork(known.table.width, len(about.relations), self.encoder_width, not lexicon.is_format_1)
+        network = EvidenceNetwork(known.table.width, len(about.relations), self.encoder_width)
         self.network = network.to(device).eval()
         self._removed: tuple[str, ...] = ()
 
@@ -88,20 +86,22 @@ class EvidenceModel:
 
     @classmethod
     def load(cls, folder: Path, lexicon: Lexicon, known: Known, device: torch.device) -> "EvidenceModel":
-        weights = load_file(folder / WEIGHTS_FILE)
-        mean, radius, centre, common = (weights.pop(f"space.{part.name}").numpy() for part in fields(Space))
+        with safe_open(folder / WEIGHTS_FILE, "numpy") as file:
+            mean, radius, centre, common = (file.get_tensor(f"space.{part.name}") for part in fields(Space))
         about = About(**json.loads((folder / ABOUT_FILE).read_text()))
         if about.encoder:
             about = replace(about, encoder=as_recorded(folder, about.encoder))
         model = cls(lexicon, known, about, Space(mean, float(radius), centre, common), device)
-        model.network.load_state_dict(weights)
+        wanted = model.network.state_dict()
+        weights = load_weights(folder / WEIGHTS_FILE, wanted, input_names(known.table.width, model.encoder_width))
+        model.network.load_state_dict({name: weights[name] for name in wanted})
         return model
 
     def save(self, folder: Path) -> None:
-        weights = {name: weight.cpu() for name, weight in self.network.state_dict().items()}
+        weights = self.network.state_dict()
         for name, value in asdict(self.space).items():
-            weights[f"space.{name}"] = torch.tensor(np.copy(value)).contiguous()
-        save_file(weights, folder / WEIGHTS_FILE)
+            weights[f"space.{name}"] = torch.tensor(np.copy(value))
+        save_weights(weights, input_names(self.known.table.width, self.encoder_width), folder / WEIGHTS_FILE)
         (folder / ABOUT_FILE).write_text(json.dumps(asdict(self.about)))
 
     @property
@@ -116,11 +116,10 @@ class EvidenceModel:
         return model
 
     def evidence(self, senses: Sequence[Sense], stand_ins: StandIns | None = None) -> Slots:
-        saw_corpus = "corpus" in self.about.kinds
         slots = Slots.empty(len(senses), self.known.table.width)
         for start in track(range(0, len(senses), FOUND_AT_ONCE), "Collecting evidence"):
             part = slice(start, start + FOUND_AT_ONCE)
-            slots[part] = self.finder.find(senses[part], stand_ins, self._removed, saw_corpus)
+            slots[part] = self.finder.find(senses[part], stand_ins, self._removed)
         return slots
 
     def encode(self, senses: Sequence[Sense]) -> np.ndarray:
@@ -165,9 +164,6 @@ class EvidenceModel:
         return Guesses(vectors, done.found, done.evidence if explain else None, self._confidence(requests, done))
 
     def _confidence(self, requests: Sequence[Request], done: Estimates) -> np.ndarray | None:
-        if self.about.calibration:
-            slope, offset = self.about.calibration
-            return expit(slope * done.expected_cosines + offset)
         if not self.about.curves:
             return None
         confidence = chances(self.about.curves, done.kinds, done.expected_cosines)
@@ -185,7 +181,7 @@ class EvidenceModel:
         stand_ins = StandIns(len(table), table.width)
         for start in track(range(0, count, FOUND_AT_ONCE), "Imputing"):
             part = slice(start, start + FOUND_AT_ONCE)
-            slots = self.evidence(senses[part], stand_ins if with_stand_ins and not self.lexicon.is_format_1 else None)
+            slots = self.evidence(senses[part], stand_ins if with_stand_ins else None)
             self._impute_stand_ins(stand_ins, slots)
             with within_memory(self.device):
                 done.directions[part], done.expected_cosines[part], weights = self._run(senses[part], slots, stand_ins)

@@ -6,20 +6,21 @@ With eᵢ a slot's centred unit vector, and m_g the attention-weighted mean of g
     v  = Σᵢ softmax(s)ᵢ eᵢ + MLP(m_1 ... m_G, the groups' shares, the word's affixes, its encoded definition, c)
          + the contexts' share · A c
 
-c holds the means of the word's contexts, so A is the matrix of à la carte embedding. Format 1 has neither.
+c holds the means of the word's contexts, so A is the matrix of à la carte embedding.
 A and both MLPs start at zero, so the untrained network gives a weighted centroid.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lexigraph.models import weights as saved
 from lexigraph.models.imputation.evidence_network.features import (
     COLUMNS,
     GROUPS,
-    GROUPS_OF_FORMAT_1,
     PRIOR_COLUMN,
     SUMMARIES,
     TRAITS,
@@ -85,10 +86,10 @@ class EvidenceNetwork(nn.Module):
 
     trust: Tensor  # group: the log of its trust
 
-    def __init__(self, width: int, relations: int, encoder_width: int, reads_text: bool) -> None:
+    def __init__(self, width: int, relations: int, encoder_width: int) -> None:
         super().__init__()
-        groups = len(GROUPS) if reads_text else GROUPS_OF_FORMAT_1
-        trust = torch.tensor([group.trust for group in GROUPS.values()][:groups])
+        groups = len(GROUPS)
+        trust = torch.tensor([group.trust for group in GROUPS.values()])
         self.register_buffer("trust", trust.log(), persistent=False)
 
         # Scoring a slot, from its features, its agreement with each group and the whole, and which groups there are.
@@ -107,12 +108,8 @@ class EvidenceNetwork(nn.Module):
         self.write = _zero(HIDDEN, width)
 
         summaries = len(SUMMARIES) * width
-        self.a_la_carte = _zero(summaries, width) if reads_text else None
-        self.text = (
-            nn.Sequential(nn.Linear(summaries + len(TRAITS), TEXT_WIDTH), nn.Linear(TEXT_WIDTH, HIDDEN))
-            if reads_text
-            else None
-        )
+        self.a_la_carte = _zero(summaries, width)
+        self.text = nn.Sequential(nn.Linear(summaries + len(TRAITS), TEXT_WIDTH), nn.Linear(TEXT_WIDTH, HIDDEN))
 
         # Estimating how good the answer is.
         judged = HIDDEN + 3 * groups + 2
@@ -123,8 +120,7 @@ class EvidenceNetwork(nn.Module):
         scale = inputs.vectors.shape[-1] ** 0.5  # Times this, the numbers of a unit vector are about 1 in size.
         hidden = self._hidden_state(inputs, summary, scale)
         vector = summary.mean.float() + self.write(hidden) / scale
-        if self.a_la_carte:
-            vector = vector + summary.group_shares[:, _CONTEXT, None] * self.a_la_carte(inputs.summaries)
+        vector = vector + summary.group_shares[:, _CONTEXT, None] * self.a_la_carte(inputs.summaries)
         direction = functional.normalize(vector, dim=-1)
         return Outputs(direction, summary.weights, self._expected_cosine(summary, hidden, vector, direction))
 
@@ -159,10 +155,8 @@ class EvidenceNetwork(nn.Module):
         each_affix = self.affix(inputs.affixes.clamp_min(0))
         affixes = each_affix.masked_fill(inputs.affixes[..., None] < 0, 0).sum(1)
         read = [scale * summary.mean, scale * views, summary.has_group, summary.group_shares, affixes, inputs.encoded]
-        hidden = self.read(torch.cat(read, 1))
-        if self.text:
-            hidden = hidden + self.text(torch.cat([scale * inputs.summaries, inputs.traits], 1))
-        hidden = functional.gelu(hidden)
+        from_text = self.text(torch.cat([scale * inputs.summaries, inputs.traits], 1))
+        hidden = functional.gelu(self.read(torch.cat(read, 1)) + from_text)
         return hidden + self.think(hidden)
 
     def _expected_cosine(self, summary: _Summary, hidden: Tensor, vector: Tensor, direction: Tensor) -> Tensor:
@@ -171,6 +165,27 @@ class EvidenceNetwork(nn.Module):
         support = (summary.group_means @ direction[..., None])[..., 0]
         signs = [hidden, summary.has_group, summary.group_shares, COSINE_GAIN * support, COSINE_GAIN * lengths]
         return self.judge(torch.cat(signs, 1).detach())[:, 0]
+
+
+def input_names(width: int, encoder_width: int, groups: Sequence[str] = tuple(GROUPS)) -> saved.Inputs:
+    """The inputs of the layers that read something of each group."""
+
+    def numbered(name: str, count: int) -> list[str]:
+        return [f"{name} {number}" for number in range(count)]
+
+    def of_groups(*names: str) -> list[str]:
+        return [f"{name} {group}" for name in names for group in groups]
+
+    described = [*numbered("column", COLUMNS), *of_groups("agrees with"), "agrees with all", *of_groups("has")]
+    read = [*numbered("mean", width + GROUP_WIDTH), *of_groups("has", "share of")]
+    judged = [*numbered("hidden", HIDDEN), *of_groups("has", "share of", "support of"), *numbered("length", 2)]
+    return {
+        "edge": (groups, described, None),
+        "kind": (groups, None),
+        "own_view": (groups, None, None),
+        "read.weight": (None, [*read, *numbered("spelling", AFFIX_WIDTH + encoder_width)]),
+        "judge.0.weight": (None, judged),
+    }
 
 
 def _softmax_over(scores: Tensor, allowed: Tensor) -> Tensor:

@@ -15,18 +15,19 @@ import regex
 from scipy import sparse
 
 from lexigraph.core.ragged import expand, rank_within
-from lexigraph.models.imputation.backbone.contexts import DEFINITIONS, Contexts, find_contexts
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Definitions, Lexicon, is_short_form
+from lexigraph.index.words.contexts import DEFINITIONS, Contexts, find_contexts
+from lexigraph.index.words.lexicon import Definitions, Lexicon
+from lexigraph.index.words.senses import Sense
 from lexigraph.models.imputation.backbone.method import Request
-from lexigraph.models.imputation.backbone.senses import Sense
 from lexigraph.models.imputation.evidence_network.features import GROUPS
 from lexigraph.models.imputation.evidence_network.mentions import add_contexts, origin_of
 from lexigraph.models.imputation.evidence_network.slots import Collector
 from lexigraph.models.imputation.evidence_network.spelling import STEM_OR_ENDING, Part, Spelling
 from lexigraph.models.imputation.evidence_network.stand_ins import StandIns
+from lexigraph.text.keys import is_short_form
 from lexigraph.text.word_sets import split_words
 from lexigraph.text.words import STOP_WORDS, fold
+from lexigraph.vectors.known import Known
 
 # These bound the work for a word with many senses or neighbours. Each leaves more candidates than there are slots.
 MOST_SENSES = 8
@@ -35,9 +36,8 @@ MOST_SYNONYMS = 10
 MOST_LINKS = 12
 MOST_NAMES_OF_A_LINK = 3
 
-# Every definition is read, to about a page. Format 1 read only the start of a word's first `MOST_SENSES`.
+# Every definition is read, to about a page.
 MOST_DEFINITION_CHARACTERS = 5_000
-DEFINITION_CHARACTERS_OF_FORMAT_1 = 600
 
 # Each stand-in costs as much as a word that is asked for, so only the heaviest few of a group get one.
 MOST_STAND_INS = {"lemma": 1, "concept": 3, "term": 3, "mentioner": 1}
@@ -52,12 +52,6 @@ HALF_WEIGHT_PLACE = 8
 
 # Brings the strength of corpus edges to about the scale of an example's words, with which they share slots.
 CORPUS_SCALE = 20
-
-# Format 1 has no contexts, so an example's words pass for fairly strong corpus neighbours. If the run never saw a
-# corpus they pass for the weakest evidence that it knows: late words in a long definition of a minor sense.
-EXAMPLE_ASSOCIATION = 2.0
-EXAMPLE_AS_DEFINITION_WEIGHT = 0.02
-EXAMPLE_AS_DEFINITION = {"place": np.log(12), "sense": np.log(3), "length": np.log(30), "exact": 0.0}
 
 # Below this, two words of ordinary length share only an ending such as "-ing".
 WEAKEST_SPELLING = 0.12
@@ -93,18 +87,16 @@ class Lookups:
     def rows_of(self, nodes: np.ndarray) -> np.ndarray:
         """The table rows of graph words, each looked up once."""
         new = np.unique(nodes[self._row_of_node[nodes] == _NOT_LOOKED_UP])
-        look_up = self.known.rows if self.lexicon.is_format_1 else self.known.rows_as_written
-        self._row_of_node[new] = look_up([self.lexicon.words[node] for node in new.tolist()])
+        self._row_of_node[new] = self.known.rows_as_written([self.lexicon.words[node] for node in new.tolist()])
         return self._row_of_node[nodes]
 
     @cached_property
     def is_uninformative(self) -> np.ndarray:
         """The rows that say nothing as a word's neighbours in a corpus."""
         flags = np.array([word in STOP_WORDS or not word[:1].isalpha() for word in self.known.table.words])
-        if not self.lexicon.is_format_1:
-            # A corpus's edges are uncased, so its `AKU` would be read as the table's `aku`.
-            rows = self.known.rows([symbol.lower() for symbol in self.lexicon.corpus_index.symbols()])
-            flags[rows[rows >= 0]] = True
+        # A corpus's edges are uncased, so its `AKU` would be read as the table's `aku`.
+        rows = self.known.rows([symbol.lower() for symbol in self.lexicon.search.symbols()])
+        flags[rows[rows >= 0]] = True
         return flags
 
 
@@ -132,24 +124,18 @@ class Search:
         self._add_lemmas(definitions)
 
     def _add_definition_words(self, definitions: Definitions) -> None:
-        read = np.arange(len(definitions.rank))
-        characters = MOST_DEFINITION_CHARACTERS
-        if self.lexicon.is_format_1:
-            read = np.flatnonzero(definitions.rank < MOST_SENSES)
-            characters = DEFINITION_CHARACTERS_OF_FORMAT_1
-        text, rows = self.lookups.words_of(pc.utf8_slice_codeunits(definitions.text.take(read), 0, characters))
+        text, rows = self.lookups.words_of(pc.utf8_slice_codeunits(definitions.text, 0, MOST_DEFINITION_CHARACTERS))
         place = np.arange(len(text)) - np.searchsorted(text, text)
         length = np.bincount(text)[text]
-        definition = read[text]
-        word = definitions.request[definition]
-        rank = definitions.rank[definition]
+        word = definitions.request[text]
+        rank = definitions.rank[text]
 
         weight = _informativeness(rows) / ((1 + rank) * (1 + place / HALF_WEIGHT_PLACE) * np.sqrt(length))
         features = {
             "place": np.log1p(place),
             "sense": np.log1p(rank),
             "length": np.log(length),
-            "exact": definitions.exact[definition],
+            "exact": definitions.exact[text],
         }
         self.collector.add("definition", word, rows, weight, features)
         is_opening = (place < OPENING_WORDS) & (rank == 0)
@@ -196,14 +182,14 @@ class Search:
         concepts = self.lexicon.concepts
         nodes = self.lexicon.closest(self.names, concepts.named)
         named = np.flatnonzero(nodes >= 0)
-        at, senses = concepts.senses.of(nodes[named], MOST_SENSES)
+        at, senses = concepts.senses.first(nodes[named], MOST_SENSES)
         word = self.owner_of_name[named[at]]
         self._add_synonyms(word, senses)
         self._add_related_names(word, senses)
 
     def _add_synonyms(self, word: np.ndarray, senses: np.ndarray) -> None:
         concepts = self.lexicon.concepts
-        at, names = concepts.names.of(concepts.concept[senses], MOST_SYNONYMS)
+        at, names = concepts.names.first(concepts.concept[senses], MOST_SYNONYMS)
         own_rank = 1 + concepts.rank[senses[at]]
         their_rank = 1 + concepts.rank[names]
         rows = self.lookups.rows_of(concepts.word[names])
@@ -212,8 +198,8 @@ class Search:
 
     def _add_related_names(self, word: np.ndarray, senses: np.ndarray) -> None:
         concepts = self.lexicon.concepts
-        sense_of_link, links = concepts.links.of(concepts.concept[senses], MOST_LINKS)
-        link_of_name, names = concepts.names.of(concepts.target[links], MOST_NAMES_OF_A_LINK)
+        sense_of_link, links = concepts.links.first(concepts.concept[senses], MOST_LINKS)
+        link_of_name, names = concepts.names.first(concepts.target[links], MOST_NAMES_OF_A_LINK)
         at = sense_of_link[link_of_name]
         links = links[link_of_name]
 
@@ -240,12 +226,11 @@ class Search:
         spellings = [list(dict.fromkeys(sense.mentions)) for sense in self.senses]
         spelling, nodes, _ = self.lexicon.matches([spelling for own in spellings for spelling in own])
         owners = _owners(spellings)[spelling]
-        if not self.lexicon.is_format_1:
-            # The corpus's edges of `was` are no evidence for `WAS`, and two variants may lead to one node.
-            is_short = np.array([is_short_form(spelling) for own in spellings for spelling in own], bool)[spelling]
-            is_node_short = np.array([is_short_form(self.lexicon.words[node]) for node in nodes.tolist()], bool)
-            owners, nodes = np.unique(np.stack([owners, nodes])[:, is_node_short | ~is_short], axis=1)
-            self._add_related_terms(owners, nodes)
+        # The corpus's edges of `was` are no evidence for `WAS`, and two variants may lead to one node.
+        is_short = np.array([is_short_form(spelling) for own in spellings for spelling in own], bool)[spelling]
+        is_node_short = np.array([is_short_form(self.lexicon.words[node]) for node in nodes.tolist()], bool)
+        owners, nodes = np.unique(np.stack([owners, nodes])[:, is_node_short | ~is_short], axis=1)
+        self._add_related_terms(owners, nodes)
         at, others, strength = _neighbours(self.lexicon.company, nodes)
         rows = self.lookups.rows_of(others)
         rows = np.where(self.lookups.is_uninformative[rows], -1, rows)
@@ -266,7 +251,9 @@ class Search:
     def _with_mentioners(self, contexts: Contexts) -> Contexts:
         """Add the words whose definitions these are. One is close to a word that its short definition opens with."""
         if contexts.source == DEFINITIONS:
-            place, length = contexts.searched.places(contexts.mentions)
+            starts = contexts.searched.starts
+            place = contexts.mentions.first - starts[contexts.mentions.text]
+            length = np.diff(starts)[contexts.mentions.text]
             word = contexts.mentions.word
             nodes = self.lexicon.headwords[contexts.text]
             weight = 1 / ((1 + place / HALF_WEIGHT_PLACE) * np.sqrt(length))
@@ -275,18 +262,6 @@ class Search:
             features = {"place": np.log1p(place), "length": np.log(length)}
             self.collector.add("mentioner", word, rows, weight, features, origin=origin_of(DEFINITIONS, contexts.text))
         return contexts
-
-    def add_examples_of_format_1(self, saw_corpus: bool) -> None:
-        examples = [example for sense in self.senses for example in sense.examples]
-        if not examples:
-            return
-        text, rows = self.lookups.words_of(pa.array(examples))
-        word = _owners([sense.examples for sense in self.senses])[text]
-        weight = _informativeness(rows)
-        if saw_corpus:
-            self.collector.add("corpus", word, rows, weight, {"association": EXAMPLE_ASSOCIATION})
-        else:
-            self.collector.add("definition", word, rows, EXAMPLE_AS_DEFINITION_WEIGHT * weight, EXAMPLE_AS_DEFINITION)
 
     def add_lookalikes(self, spelled: list[bytes]) -> None:
         wanted = GROUPS["spelling"].slots + 1  # One more, since a known word finds itself.

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraph.core.ragged import rank_within
-from lexigraph.models.imputation.backbone.known import Known
 from lexigraph.models.imputation.evidence_network.features import (
     GROUP_COLUMNS,
     GROUPS,
@@ -21,6 +20,7 @@ from lexigraph.models.imputation.evidence_network.features import (
     slots_of,
 )
 from lexigraph.models.imputation.evidence_network.spelling import AFFIXES
+from lexigraph.vectors.known import Known
 
 
 @dataclass

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from lexigraph.models.imputation.backbone.known import Known
 from lexigraph.models.imputation.backbone.ngrams import MOST_LETTERS, letters_of_rows, ngrams
 from lexigraph.search.jaccard import JaccardIndex
 from lexigraph.text.words import fold
+from lexigraph.vectors.known import Known
 
 # The network learns a vector for a word's first and last one to four letters, hashed into buckets.
 AFFIX_LENGTHS = (1, 2, 3, 4)

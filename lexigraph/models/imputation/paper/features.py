@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Evidence, Guesses, Request
 from lexigraph.text.word_sets import word_sets
+from lexigraph.vectors.known import Known
 
 
 def definition_sets(lexicon: Lexicon, requests: Sequence[Request]) -> tuple[sparse.csr_array, list[str]]:

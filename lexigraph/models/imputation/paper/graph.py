@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.imputation.backbone.method import Request
 from lexigraph.models.imputation.paper.features import definition_sets
+from lexigraph.vectors.known import Known
 
 # The paper's values.
 SKIPPED = 2_000

@@ -16,12 +16,12 @@ from scipy import sparse
 
 from lexigraph.core.errors import InputError
 from lexigraph.core.progress import add_loss, track
-from lexigraph.models.imputation.backbone.known import Known
-from lexigraph.models.imputation.backbone.lexicon import Lexicon, words_to_look_up
+from lexigraph.index.words.lexicon import Lexicon, words_to_look_up
 from lexigraph.models.imputation.backbone.method import Evidence, Guesses, Request
 from lexigraph.models.imputation.paper.features import Centroid
 from lexigraph.models.imputation.paper.gcn import GCN, receptive_field, row_normalise
 from lexigraph.models.imputation.paper.graph import OverlapGraph
+from lexigraph.vectors.known import Known
 
 # About 700 steps on 9,000 nodes, at Adam's usual rate.
 EPOCHS = 20

@@ -12,7 +12,8 @@ class Reason:
     """Why a prediction rose or fell. `relation` is the kind of evidence, and `effect` what it adds, in nats.
 
     `word` is the strongest example, such as the term at an edge's other end, and `value` its weight or count.
-    Evidence from the corpus has a `document` and a `sentence` of it. Evidence from a knowledge graph has a `path`.
+    Evidence from a corpus has a `document` and a `sentence` of it, with that document's id and the sentence's `place`
+    there, from 0. Evidence from a knowledge graph has a `path`.
     """
 
     relation: str
@@ -22,3 +23,5 @@ class Reason:
     document: str | None = None
     sentence: str | None = None
     path: str | None = None
+    document_id: str | None = None
+    place: int | None = None

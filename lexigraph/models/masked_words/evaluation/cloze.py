@@ -66,7 +66,7 @@ def gain(ours: np.ndarray, theirs: np.ndarray, groups: np.ndarray | None = None)
 
 
 def compare(rows: dict[str, Outcomes], masks: Sequence[Mask]) -> tuple[dict[str, dict[str, Any]], list[str]]:
-    """Metrics of models on the same masks, and a verdict. The last row is ours, and each other has our gain on it."""
+    """Metrics of models on the same masks, with notes. The last row is ours, and each other has our gain on it."""
     *baselines, ours = rows
     sentences = np.array([mask.group for mask in masks])
     metrics = {name: found.metrics() for name, found in rows.items()}

@@ -10,9 +10,8 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from lexigraph.models.masked_words.backbone.finetune import can_stop_early
-from lexigraph.models.masked_words.backbone.masks import Mask, Sentence, cost, encode, sample_masks
-from lexigraph.models.masked_words.files import PRIOR_FILE, SEEN_FILE
-from lexigraph.models.masked_words.prior.phrases import separated
+from lexigraph.models.masked_words.backbone.masks import Mask, Sentence, cost, sample_masks
+from lexigraph.models.masked_words.files import SEEN_FILE
 from lexigraph.models.masked_words.settings import MGBertSettings
 from lexigraph.text.pieces import Pieces
 
@@ -62,50 +61,9 @@ def record_seen(folder: Path, sentences: Sequence[Sentence]) -> None:
     save_file({"sentences": np.unique(_hashes(sentences))}, folder / SEEN_FILE)
 
 
-def has_record(folder: Path) -> bool:
-    return (folder / SEEN_FILE).exists()
-
-
 def was_seen(folder: Path, texts: Sequence[str], pieces: Pieces) -> np.ndarray:
     """Which texts the run in `folder` recorded, compared as its model sees them."""
     return np.isin(_hashes(_without_added_words(texts, pieces)), load_file(folder / SEEN_FILE)["sentences"])
-
-
-def may_have_seen(
-    folder: Path,
-    texts: Sequence[str],
-    pieces: Pieces,
-    settings: MGBertSettings,
-    train: Sequence[str],
-    dev: Sequence[str],
-    corpus_changed: bool,
-) -> tuple[np.ndarray, list[str]]:
-    """`was_seen` for a run that has no record, with notes on what is uncertain. The splits are its corpus's today."""
-    asked = pieces.encode(texts)
-    notes = []
-    if settings.has_prior:
-        known = separated(load_file(folder / PRIOR_FILE)["text"], pieces.tokenizer.sep_token_id)
-        # Once the dev split is lost, any sentence may have been in it.
-        possibly_dev = asked if corpus_changed else encode(dev, pieces)
-        known += [tokens for tokens in possibly_dev if not is_scored(tokens)]
-        if corpus_changed:
-            notes.append(
-                "This run did not record its dev text, and its corpus has changed since. Only the "
-                f"{SCORED_BESIDE_PRIOR:.0%} of sentences that no prior is fitted on were scored. "
-                "Train again to score them all."
-            )
-    else:
-        known = encode(train, pieces)
-        if corpus_changed:
-            notes.append(
-                "This run did not record its training text, and its corpus has changed since. It may have been "
-                "trained on some of the scored sentences. Train again for a figure that you can trust."
-            )
-    seen = np.isin(_hashes(asked), _hashes(known))
-    in_dev = np.isin(_hashes(asked), _hashes(encode(dev, pieces)))
-    if settings.has_graph_layer and (in_dev & ~seen).any():
-        notes.append("This run may have chosen its best epoch on some of the scored sentences, which flatters it.")
-    return seen, notes
 
 
 def _without_added_words(texts: Sequence[str], pieces: Pieces) -> list[Sentence]:

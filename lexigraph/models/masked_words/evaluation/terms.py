@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
+from lexigraph.index.arrays import best, places_in
+from lexigraph.index.terms.forms import same_answer
+from lexigraph.index.terms.term_index import TermIndex
 from lexigraph.models.masked_words.backbone.gaps import Gap
 from lexigraph.models.masked_words.backbone.masks import CONTEXT, MOST_MASKS, Mask
 from lexigraph.models.masked_words.backbone.reader import Reader
 from lexigraph.models.masked_words.evaluation import cloze
 from lexigraph.models.masked_words.filling.terms import TermFiller
-from lexigraph.models.masked_words.lexicon.arrays import best, places_in
-from lexigraph.models.masked_words.lexicon.forms import same_answer
-from lexigraph.models.masked_words.lexicon.sources import Sources
-from lexigraph.models.masked_words.ranker.case import Case
+from lexigraph.models.masked_words.ranker.context import GapContext
+from lexigraph.models.masked_words.ranker.network import Scorer
+from lexigraph.models.masked_words.ranker.ranking import Ranking
 from lexigraph.models.masked_words.ranker.spans import Kind, spans_of
-from lexigraph.models.masked_words.ranker.verdict import Verdict
 from lexigraph.models.report import Report
 
 GIVEN_LENGTH = "base, given the length"
@@ -44,7 +45,7 @@ class HiddenTerm(NamedTuple):
         return Gap.at(self.sentences[self.sentence], self.start, self.end, before, after)
 
 
-def mined_terms(documents: Sequence[Sequence[str]], sources: Sources) -> Iterator[HiddenTerm]:
+def mined_terms(documents: Sequence[Sequence[str]], sources: TermIndex) -> Iterator[HiddenTerm]:
     """Every mention of a term that the model's corpus or ontologies have."""
     for group, sentences in enumerate(documents):
         for number, sentence in enumerate(sentences):
@@ -53,23 +54,26 @@ def mined_terms(documents: Sequence[Sequence[str]], sources: Sources) -> Iterato
                     yield HiddenTerm(sentences, number, span.start, span.end, group)
 
 
-def score_terms(filler: TermFiller, hidden: Sequence[HiddenTerm], in_document: bool) -> Report:
+def score_terms(
+    filler: TermFiller, hidden: Sequence[HiddenTerm], in_document: bool, ablated: Sequence[Scorer]
+) -> Report:
+    """`ablated` are rankers that each lack a source."""
     gaps = [term.gap(in_document) for term in hidden]
     answers = [same_answer(term.answer) for term in hidden]
-    scorers = {_row_name(lacking): scorer for lacking, scorer in reversed(filler.ranker.scorers.items())}
+    scorers = {f"{cloze.OURS}, no {scorer.lacking}": scorer for scorer in ablated} | {cloze.OURS: filler.scorer}
     ranks = {name: np.full(len(hidden), TOP + 1) for name in (cloze.BASE, GIVEN_LENGTH, COMMONEST, *scorers)}
     pieces = filler.base.pieces
     untouched = filler.untouched_scores(gaps)
-    for at, hearing in filler.hear(gaps, TOP):
-        plain = untouched.get(at, hearing.case.plain)
+    for at, pool in filler.pools(gaps, TOP):
+        plain = untouched.get(at, pool.context.plain)
         first_choices = sorted(best(np.arange(len(plain)), plain, TOP), key=lambda piece: -plain[piece])
         ranks[cloze.BASE][at] = _rank(
             answers[at], [pieces.names[piece] for piece in first_choices if pieces.opens_word[piece]]
         )
-        ranks[COMMONEST][at] = _rank(answers[at], _commonest_company(hearing.case))
+        ranks[COMMONEST][at] = _rank(answers[at], _commonest_company(pool.context))
         for name, scorer in scorers.items():
-            rows = Verdict(hearing, scorer).best(TOP)
-            ranks[name][at] = _rank(answers[at], [hearing.candidates.forms.spelling[row] for row in rows])
+            rows = Ranking(pool, scorer).best(TOP)
+            ranks[name][at] = _rank(answers[at], [pool.candidates.forms.spelling[row] for row in rows])
     for at, guesses in _given_length(filler.base, gaps, [term.answer for term in hidden]):
         ranks[GIVEN_LENGTH][at] = _rank(answers[at], guesses)
 
@@ -86,25 +90,21 @@ def score_terms(filler: TermFiller, hidden: Sequence[HiddenTerm], in_document: b
     return report
 
 
-def _row_name(lacking: str | None) -> str:
-    return f"{cloze.OURS}, no {lacking}" if lacking else cloze.OURS
-
-
 def _rank(answer: str, guesses: Sequence[str]) -> int:
     distinct = list(dict.fromkeys(map(same_answer, guesses)))
     return distinct.index(answer) + 1 if answer in distinct else TOP + 1
 
 
-def _commonest_company(case: Case) -> list[str]:
+def _commonest_company(context: GapContext) -> list[str]:
     """The corpus's terms that share the most sentences with the text's, other than those and everyday words."""
-    lexicon = case.sources.lexicon
-    postings = case.sources.corpus.sentences.postings
-    mentioned = np.union1d(case.near, case.far)
+    lexicon = context.sources.lexicon
+    postings = context.sources.corpus.sentences.postings
+    mentioned = np.union1d(context.near, context.far)
     _, sentences = postings.passages.first(mentioned[lexicon.is_mined[mentioned]])
     terms, times = np.unique(postings.terms.first(sentences)[1], return_counts=True)
-    is_new = places_in(case.near, terms) == len(case.near)
+    is_new = places_in(context.near, terms) == len(context.near)
     times = times * (is_new & lexicon.is_mined[terms] & ~lexicon.is_common[terms])
-    return [case.spelling(terms[at]) for at in np.argsort(-times, kind="stable")[:TOP] if times[at]]
+    return [context.spelling(terms[at]) for at in np.argsort(-times, kind="stable")[:TOP] if times[at]]
 
 
 def _given_length(base: Reader, gaps: Sequence[Gap], answers: Sequence[str]) -> Iterator[tuple[int, list[str]]]:

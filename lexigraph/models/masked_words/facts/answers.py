@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from lexigraph.models.masked_words.lexicon.knowledge import SENSES_OF_A_TERM
-from lexigraph.models.masked_words.lexicon.sources import Sources
+from lexigraph.index.terms.facts import SENSES_OF_A_TERM
+from lexigraph.index.terms.term_index import TermIndex
 
 # A field's ontology is asked for its own hierarchy, so the direct parent leads. With a general dictionary the everyday
 # answer is often several steps up (robin, thrush, ..., bird), and only the model's own preference can pick it.
@@ -44,7 +44,7 @@ class Question:
 class Answers:
     """`form`, `weight`, `step` and `place` have an entry for each answer, sorted by form."""
 
-    def __init__(self, question: Question, sources: Sources) -> None:
+    def __init__(self, question: Question, sources: TermIndex) -> None:
         self.question = question
         self._sources = sources
         self.relation = sources.knowledge.links.relation(question.direction)
@@ -87,12 +87,6 @@ class Answers:
 
     def spelling(self, row: int) -> str:
         return self._sources.lexicon.forms.spelling[self.form[row]]
-
-    def long_words(self) -> list[str]:
-        """The answers that are one word of several pieces, the nearest first."""
-        forms = self._sources.lexicon.forms
-        rows = np.flatnonzero(self.is_offered & (forms.piece_count[self.form] > 1) & (forms.words[self.form] == 1))
-        return [self.spelling(row) for row in rows[np.lexsort((-self.weight[rows], self.step[rows]))]]
 
     def path(self, row: int) -> str:
         knowledge = self._sources.knowledge

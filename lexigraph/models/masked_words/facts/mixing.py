@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lexigraph.index.arrays import places_in
 from lexigraph.models.masked_words.backbone.reasons import LEAST_EFFECT, RIVALS, Reason
 from lexigraph.models.masked_words.facts.answers import Answers
-from lexigraph.models.masked_words.lexicon.arrays import places_in
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ import numpy as np
 from scipy.special import softmax
 
 from lexigraph.core.errors import ModelError
+from lexigraph.index.phrases import longest
+from lexigraph.index.terms.facts import SENSES_OF_A_TERM
+from lexigraph.index.terms.term_index import TermIndex
+from lexigraph.models.masked_words.backbone.reading import Reading
 from lexigraph.models.masked_words.facts.answers import Answers, Question
 from lexigraph.models.masked_words.facts.gate import Gate
 from lexigraph.models.masked_words.facts.meanings import ENCODER, Meanings, shared_meanings
 from lexigraph.models.masked_words.facts.patterns import Pattern, are_in_one_clause
 from lexigraph.models.masked_words.facts.phrasebook import Relation
 from lexigraph.models.masked_words.facts.wordings import Asked, Wordings
-from lexigraph.models.masked_words.lexicon.knowledge import SENSES_OF_A_TERM
-from lexigraph.models.masked_words.lexicon.reading import Reading
-from lexigraph.models.masked_words.lexicon.sources import Sources
-from lexigraph.search.phrases import longest
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ class Subject(NamedTuple):
 
 
 class Facts:
-    def __init__(self, sources: Sources, meanings: Meanings, gate: Gate) -> None:
+    def __init__(self, sources: TermIndex, meanings: Meanings, gate: Gate) -> None:
         self.sources = sources
         self._relations = [Relation.named(name) for name in sources.knowledge.links.relations]
         self._meanings = meanings
@@ -141,7 +141,7 @@ def _is_incidental(pattern: Pattern, is_of_field: bool) -> bool:
     return pattern.beyond > MOST_BEYOND_IF_GENERAL or len(pattern.outer_words) > MOST_OUTER_WORDS_IF_GENERAL
 
 
-def facts_of(sources: Sources, encoder: str = ENCODER) -> Facts | None:
+def facts_of(sources: TermIndex, encoder: str = ENCODER) -> Facts | None:
     """None if the graph has no triples, or if the sentence encoder cannot be had: the model still answers without."""
     if not sources.knowledge.links.relations:
         return None

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexigraph.index.arrays import greatest
 from lexigraph.models.masked_words.facts.meanings import Meanings, likeness
 from lexigraph.models.masked_words.facts.patterns import SMALL_WORDS, Pattern
 from lexigraph.models.masked_words.facts.phrasebook import Relation, phrasebook
-from lexigraph.models.masked_words.lexicon.arrays import greatest
 from lexigraph.vectors.table import unit
 
 FEATURES = {

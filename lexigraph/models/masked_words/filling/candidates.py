@@ -18,7 +18,7 @@ from lexigraph.models.masked_words.filling.answers import encode_candidates
 from lexigraph.models.masked_words.filling.predictor import Predictor
 from lexigraph.models.masked_words.filling.terms import Choice, TermFiller
 from lexigraph.models.masked_words.filling.whole_words import Word, rescore
-from lexigraph.models.masked_words.ranker.verdict import Verdict
+from lexigraph.models.masked_words.ranker.ranking import Ranking
 from lexigraph.text.words import STOP_WORDS
 
 WORDS_READ_BACK = 6  # The nearest to the gap. Each costs a pass of the base model for each candidate.
@@ -40,16 +40,16 @@ def compare(filler: TermFiller, texts: Sequence[str], candidates: Sequence[str])
         fits = chains / [len(word) for word in words] + _read_back(own, sentences, words)
 
     found: list[list[Choice]] = [[] for _ in texts]
-    for at, hearing in filler.hear([Gap.first_in(text) for text in texts], 0, list(spellings.values())):
-        verdict = Verdict(hearing, filler.ranker.scorers[None])
-        rows = np.array(hearing.place)
-        scores = verdict.ranked.copy()
+    for at, pool in filler.pools([Gap.first_in(text) for text in texts], 0, list(spellings.values())):
+        ranking = Ranking(pool, filler.scorer)
+        rows = np.array(pool.place)
+        scores = ranking.ranked.copy()
         if fits is not None:
-            scores[rows] = log_softmax(fits[at] + verdict.graph_effect()[rows]) + logsumexp(scores[np.unique(rows)])
-        scores = mix(hearing.facts, hearing.candidates.ids, scores).scores
-        for row, spelling, by_base in zip(hearing.place, spellings.values(), plain[at], strict=True):
+            scores[rows] = log_softmax(fits[at] + ranking.graph_effect()[rows]) + logsumexp(scores[np.unique(rows)])
+        scores = mix(pool.facts, pool.candidates.ids, scores).scores
+        for row, spelling, by_base in zip(pool.place, spellings.values(), plain[at], strict=True):
             found[at].append(
-                Choice(replace(verdict.explain(row), spelling=spelling), float(scores[row]), float(by_base))
+                Choice(replace(ranking.explain(row), spelling=spelling), float(scores[row]), float(by_base))
             )
     return [sorted(choices, key=lambda choice: -choice.score) for choices in found]
 

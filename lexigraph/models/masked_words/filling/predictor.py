@@ -9,11 +9,11 @@ from torch import Tensor
 
 from lexigraph.models.masked_words.backbone.masks import Mask
 from lexigraph.models.masked_words.backbone.reader import Reader
+from lexigraph.models.masked_words.backbone.reading import Reading
 from lexigraph.models.masked_words.backbone.reasons import Reason
 from lexigraph.models.masked_words.facts.answers import Answers
 from lexigraph.models.masked_words.facts.mixing import Mixed, mix
 from lexigraph.models.masked_words.facts.questions import Facts
-from lexigraph.models.masked_words.lexicon.reading import Reading
 from lexigraph.models.masked_words.prior.model import Adjusted, Prior
 from lexigraph.models.masked_words.prior.reasons import reasons_for
 
@@ -28,7 +28,6 @@ class Scores:
     plain: Tensor
     full: Tensor
     adjusted: Adjusted | None = None
-    facts: Sequence[Answers] = ()
     mixed: Mixed | None = None
     named: list[int] = field(default_factory=list)
 
@@ -75,4 +74,4 @@ class Predictor(Reader):
         mixed = mix(facts, np.append(forms[first], no_form), np.append(adjusted.scores.numpy()[named], 0))
         full = adjusted.scores + float(mixed.scores[-1])
         full[named] = torch.as_tensor(mixed.scores[:-1], dtype=full.dtype)
-        return Scores(plain, full, adjusted, facts, mixed, named.tolist())
+        return Scores(plain, full, adjusted, mixed, named.tolist())

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexigraph.index.terms.term_index import TermIndex
+from lexigraph.index.text import Text
 from lexigraph.models.masked_words.backbone.gaps import Gap, without_masks
 from lexigraph.models.masked_words.backbone.masks import Mask, parse, parse_as_written
 from lexigraph.models.masked_words.backbone.reader import Reader
+from lexigraph.models.masked_words.backbone.reading import Reading
 from lexigraph.models.masked_words.filling.answers import LEAST_BEAM
 from lexigraph.models.masked_words.filling.predictor import Predictor
-from lexigraph.models.masked_words.lexicon.reading import Reading
-from lexigraph.models.masked_words.lexicon.sources import Sources
-from lexigraph.models.masked_words.ranker.case import Case
-from lexigraph.models.masked_words.ranker.hearing import Hearing
-from lexigraph.models.masked_words.ranker.model import Ranker
-from lexigraph.models.masked_words.ranker.verdict import Explained, Verdict
+from lexigraph.models.masked_words.ranker.context import GapContext
+from lexigraph.models.masked_words.ranker.network import Scorer
+from lexigraph.models.masked_words.ranker.pool import CandidatePool
+from lexigraph.models.masked_words.ranker.ranking import Explained, Ranking
 from lexigraph.text.pieces import MASK
 
 
@@ -56,11 +57,12 @@ class TermFiller:
 
     predictor: Predictor
     base: Reader
-    sources: Sources
-    ranker: Ranker
+    sources: TermIndex
+    text: Text
+    scorer: Scorer
 
-    def hear(self, gaps: Sequence[Gap], wanted: int, words: Sequence[str] = ()) -> Iterator[tuple[int, Hearing]]:
-        """Each gap's position in `gaps` and its hearing, in no order."""
+    def pools(self, gaps: Sequence[Gap], wanted: int, words: Sequence[str] = ()) -> Iterator[tuple[int, CandidatePool]]:
+        """Each gap's position in `gaps` and its candidates, in no order."""
         predictor = self.predictor
         assert predictor.prior
         masks = [Mask.of_text(gap.filled("[MASK]"), predictor.pieces) for gap in gaps]
@@ -69,8 +71,8 @@ class TermFiller:
         for batch, plain in predictor.read_masks(masks):
             adjusted = predictor.prior.adjust([masks[at] for at in batch], plain)
             for at, own, with_prior in zip(batch, plain, adjusted, strict=True):
-                case = Case(self.sources, readings[at], own.numpy(), with_prior.scores.numpy())
-                yield at, Hearing(case, predictor.pieces, wanted, facts[at], words)
+                context = GapContext(self.sources, readings[at], own.numpy(), with_prior.scores.numpy(), self.text)
+                yield at, CandidatePool(context, predictor.pieces, wanted, facts[at], words)
 
     def likeliest(self, texts: Sequence[str], top: int) -> list[list[Attempt]]:
         """A beam search over each text's gaps, from left to right."""
@@ -89,12 +91,12 @@ class TermFiller:
     def _choices(self, gaps: list[Gap], widths: list[int]) -> list[list[Choice]]:
         choices: list[list[Choice]] = [[] for _ in gaps]
         untouched = self.untouched_scores(gaps)
-        for at, hearing in self.hear(gaps, max(widths)):
-            verdict = Verdict(hearing, self.ranker.scorers[None])
-            plain = untouched.get(at, hearing.case.plain)
-            for row in verdict.best(widths[at]):
+        for at, pool in self.pools(gaps, max(widths)):
+            ranking = Ranking(pool, self.scorer)
+            plain = untouched.get(at, pool.context.plain)
+            for row in ranking.best(widths[at]):
                 choices[at].append(
-                    Choice(verdict.explain(row), float(verdict.scores[row]), verdict.base_score(row, plain))
+                    Choice(ranking.explain(row), float(ranking.scores[row]), ranking.base_score(row, plain))
                 )
         return choices
 

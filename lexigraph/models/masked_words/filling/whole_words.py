@@ -1,6 +1,5 @@
 """Filling gaps with whole words: several pieces for one gap, and several gaps at once."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -33,16 +32,6 @@ def best_first(fillings: Sequence[Filling]) -> list[Filling]:
     return sorted(fillings, key=lambda filling: -filling.score)
 
 
-def total_probability(fillings: Sequence[Filling]) -> float:
-    return sum(math.exp(filling.score) for filling in fillings)
-
-
-def make_room(fillings: Sequence[Filling], added: float) -> None:
-    """Single pieces already add up to 1, so probability that is added for longer words comes out of everyone's."""
-    for filling in fillings:
-        filling.score -= math.log1p(added)
-
-
 def rescore(predictor: Predictor, asked: Sequence[tuple[Sentence, tuple[Word, ...]]]) -> list[Filling]:
     """Score given words for a sentence's gaps by the chain rule: a mask a piece, uncovered from left to right."""
     mask_id = predictor.pieces.mask_id
@@ -66,15 +55,11 @@ def rescore(predictor: Predictor, asked: Sequence[tuple[Sentence, tuple[Word, ..
 
 def search(
     predictor: Predictor, texts: Sequence[str], sentences: Sequence[Sentence], allowed: Sequence[np.ndarray], width: int
-) -> tuple[list[list[Filling]], list[list[str]]]:
-    """A beam search over each sentence's gaps, one piece a gap. `allowed` says which pieces each sentence may take.
-
-    Returns each sentence's best fillings, and the graph's answers of several pieces to its last gap.
-    """
+) -> list[list[Filling]]:
+    """A beam search over each sentence's gaps, one piece a gap. `allowed` says which pieces each sentence may take."""
     mask_id = predictor.pieces.mask_id
     gaps = [[at for at, token in enumerate(tokens) if token == mask_id] for tokens in sentences]
     beams = [[Filling(())] for _ in sentences]
-    long_answers: list[list[str]] = [[] for _ in sentences]
     for turn in range(max(map(len, gaps), default=0)):
         unfinished = [number for number in range(len(sentences)) if turn < len(gaps[number])]
         growing = [(number, filling) for number in unfinished for filling in beams[number]]
@@ -84,10 +69,9 @@ def search(
             number, filling = growing[at]
             for piece in _best_pieces(scores, allowed[number], width):
                 grown[number].append(_extend(predictor, filling, scores, piece, (*filling.words, (piece,))))
-            long_answers[number] = [word for answers in scores.facts for word in answers.long_words()]
         for number, fillings in grown.items():
             beams[number] = best_first(fillings)[:width]
-    return beams, long_answers
+    return beams
 
 
 def _extend(predictor: Predictor, before: Filling, scores: Scores, piece: int, words: tuple[Word, ...]) -> Filling:

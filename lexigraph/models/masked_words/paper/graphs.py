@@ -10,7 +10,7 @@ from scipy import sparse
 
 from lexigraph.core.graph import Graph
 from lexigraph.core.ragged import expand
-from lexigraph.models.masked_words.backbone.piece_graph import piece_matrix
+from lexigraph.index.pieces import piece_matrix
 from lexigraph.search.pairs import row_cosines
 from lexigraph.text.pieces import Pieces
 

@@ -1,10 +1,10 @@
-"""A corpus's edges and training text, arranged for look-up by piece."""
+"""A corpus's edges and text, arranged for look-up by piece."""
 
 import numpy as np
 
-from lexigraph.core.graph import Graph, numbers
+from lexigraph.core.graph import Graph
+from lexigraph.index.pieces import PieceText, piece_matrix
 from lexigraph.models.masked_words.backbone.masks import Mask
-from lexigraph.models.masked_words.backbone.piece_graph import piece_matrix
 from lexigraph.models.masked_words.prior.features import OFFSETS
 from lexigraph.models.masked_words.prior.phrases import Phrases
 from lexigraph.text.pieces import Pieces
@@ -18,18 +18,13 @@ SMOOTHING = 0.5  # Half a count keeps the surprise of an unseen piece finite.
 class Corpus:
     """`pmi` and `tfidf` are piece × piece. `frequency` and `surprise` have an entry for each piece."""
 
-    def __init__(self, graph: Graph, pieces: Pieces, text: np.ndarray, exact: bool = False) -> None:
+    def __init__(self, graph: Graph, pieces: Pieces, text: PieceText) -> None:
         self.pieces = pieces
-        self.phrases = Phrases(text, len(pieces), pieces.tokenizer.sep_token_id, exact)
+        self.phrases = Phrases(text, len(pieces), pieces.tokenizer.sep_token_id)
         self.pmi = piece_matrix(graph, "PMI", pieces)
         self.tfidf = piece_matrix(graph, "TFIDF", pieces)
 
-        distances = numbers(graph.edges["NEXT"], "distance")
-        counts = numbers(graph.edges["NEXT"], "count")
-        follows = {
-            distance: piece_matrix(graph, "NEXT", pieces, np.where(distances == distance, counts, 0))
-            for distance in (1, 2)
-        }
+        follows = {distance: text.follows(graph, pieces, distance) for distance in (1, 2)}
         # Row: the token at that offset from the mask. Column: the candidate.
         self._next = {offset: follows[-offset] if offset < 0 else follows[offset].T.tocsr() for offset in OFFSETS}
         self.frequency = np.maximum(follows[1].sum(axis=0), follows[1].sum(axis=1))

@@ -1,6 +1,6 @@
 """The features that the graph prior reads for each candidate, in the order of its input columns.
 
-A saved model's weights follow this order, so it cannot change. "The context" is the sentence's other distinct tokens.
+A run's weights are saved under these names. "The context" is the sentence's other distinct tokens.
 Each value is multiplied or divided by a small number that brings it near 1, so that one learning rate suits all.
 `evidence.py` computes them under these names.
 """
@@ -47,8 +47,8 @@ def _next_features(offset: int) -> list[Feature]:
 
 def _phrase_features(shape: tuple[int, int]) -> list[Feature]:
     return [
-        Feature(phrase_count(shape), "phrase", "The log of how often the training text has it in this phrase"),
-        Feature(phrase_share(shape), "phrase", "Its share of all that fills this phrase in the training text"),
+        Feature(phrase_count(shape), "phrase", "The log of how often the text has it in this phrase"),
+        Feature(phrase_share(shape), "phrase", "Its share of all that fills this phrase in the text"),
     ]
 
 
@@ -76,7 +76,7 @@ FEATURES = (
     Feature("context_size", None, "The log of the number of tokens in the context"),
     Feature("context_surprise", None, "The context's mean surprise, which is high in the corpus's own field"),
     Feature("context_unseen", None, "The share of the context that the corpus lacks"),
-    Feature("closest_sentence", None, "How like this sentence the closest training sentence is"),
+    Feature("closest_sentence", None, "How like this sentence the closest stored sentence is"),
 )
 
 COLUMN = {feature.name: column for column, feature in enumerate(FEATURES)}

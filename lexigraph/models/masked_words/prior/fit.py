@@ -17,7 +17,7 @@ from lexigraph.models.masked_words.backbone.masks import CONTEXT, Mask, Sentence
 from lexigraph.models.masked_words.backbone.reader import Reader
 from lexigraph.models.masked_words.prior.corpus import Corpus
 from lexigraph.models.masked_words.prior.evidence import find_candidates
-from lexigraph.models.masked_words.prior.model import Correction, Prior
+from lexigraph.models.masked_words.prior.model import Correction
 from lexigraph.text.pieces import Pieces
 
 MASK_SPACING = 14  # Masks this far apart hardly disturb each other, so one pass of the base model serves several.
@@ -58,8 +58,8 @@ class Examples(NamedTuple):
     sentence: Tensor  # mask
 
 
-def fit_prior(prior: Prior, reader: Reader, texts: Sequence[Uncounted], tokens: int, seed: int) -> list[float]:
-    """Fit `prior.correction` within a budget of tokens to read, and return each epoch's loss.
+def fit_prior(reader: Reader, texts: Sequence[Uncounted], tokens: int, seed: int) -> tuple[Correction, list[float]]:
+    """Fit a correction within a budget of tokens to read. Returns it, and each epoch's loss.
 
     A few sentences of general English join the last text. Their target is the base model's own distribution, so the
     prior learns to stand back outside the corpus's field.
@@ -74,7 +74,7 @@ def fit_prior(prior: Prior, reader: Reader, texts: Sequence[Uncounted], tokens: 
         field_sentences += len(text.sentences)
     spent = sum(cost(reading[0].tokens) for reading in chain.from_iterable(readings))
     if not spent:
-        return []
+        return Correction(), []
     readings[-1] += _readings(
         encode(general_english(), pieces), pieces, int(spent * GENERAL_SHARE), field_sentences, rng
     )
@@ -88,9 +88,9 @@ def fit_prior(prior: Prior, reader: Reader, texts: Sequence[Uncounted], tokens: 
     targets[is_general] = GENERAL_WEIGHT * examples.base[is_general].softmax(1)
 
     torch.manual_seed(seed)
-    prior.correction = Correction()
+    correction = Correction()
     validating = _validating(examples.sentence.numpy(), is_general.numpy(), rng)
-    return _optimise(prior.correction, examples, targets, validating, rng)
+    return correction, _optimise(correction, examples, targets, validating, rng)
 
 
 def _validating(sentence: np.ndarray, is_general: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 
 from lexigraph.core.graph import Graph
+from lexigraph.index.pieces import PieceText
 from lexigraph.models.masked_words.backbone.masks import Sentence, encode, unseen
 from lexigraph.models.masked_words.prior.corpus import Corpus
 from lexigraph.models.masked_words.prior.fit import MASK_SPACING, Uncounted
-from lexigraph.models.masked_words.prior.phrases import joined
 from lexigraph.text.pieces import Pieces
 
 # Each piece of a dev split is one mask. Below this many, the sentences that are kept for scoring are only a handful.
@@ -33,9 +33,10 @@ def uncounted_folds(
     """
     texts = []
     for graph, is_own in folds:
-        counted = encode(list(compress(train, ~is_own)), pieces)
+        others = list(compress(train, ~is_own))
+        counted = encode(others, pieces)
         own = unseen(encode(list(compress(train, is_own)), pieces), counted)
         if own and counted:
-            corpus = Corpus(graph, pieces, joined(counted, pieces.tokenizer.sep_token_id))
+            corpus = Corpus(graph, pieces, PieceText(*pieces.encode_flat(others), np.ones(len(others), bool)))
             texts.append((Uncounted(corpus, own), ~is_own))
     return texts

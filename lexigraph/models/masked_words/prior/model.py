@@ -5,23 +5,19 @@
 Z sums over the whole vocabulary.
 """
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from lexigraph.core.graph import Graph
 from lexigraph.models.masked_words.backbone.masks import Mask
-from lexigraph.models.masked_words.files import GRAPH_FOLDER, PRIOR_FILE
+from lexigraph.models.masked_words.files import PRIOR_FILE
 from lexigraph.models.masked_words.prior.corpus import Corpus
 from lexigraph.models.masked_words.prior.evidence import Candidates, find_candidates
-from lexigraph.models.masked_words.prior.features import FEATURES
-from lexigraph.text.pieces import Pieces
+from lexigraph.models.masked_words.prior.features import COLUMN, FEATURES
+from lexigraph.models.weights import Inputs, load_weights, save_weights
 
 HIDDEN = 48  # About a unit a feature: a dev split gives only some thousands of masks to fit them on.
 
@@ -37,6 +33,19 @@ class Correction(nn.Module):
         for parameter in (*self.direct.parameters(), self.out.weight):
             nn.init.zeros_(parameter)
 
+    @staticmethod
+    def inputs(names: Sequence[str] = tuple(COLUMN)) -> Inputs:
+        return {"direct.weight": (None, names), "hidden.0.weight": (None, names)}
+
+    @classmethod
+    def load(cls, folder: Path) -> "Correction":
+        correction = cls()
+        correction.load_state_dict(load_weights(folder / PRIOR_FILE, correction.state_dict(), cls.inputs()))
+        return correction
+
+    def save(self, folder: Path) -> None:
+        save_weights(self.state_dict(), self.inputs(), folder / PRIOR_FILE)
+
     def forward(self, features: Tensor) -> Tensor:
         """From … × feature to one number for each candidate."""
         return (self.direct(features) + self.out(self.hidden(features)))[..., 0]
@@ -51,33 +60,12 @@ class Adjusted:
     candidates: Candidates
 
 
+@dataclass(frozen=True)
 class Prior:
-    """`text` is the training text as `phrases.joined` gives it. One that is `exact` never samples a large text."""
+    """A fitted `correction`, reading the evidence of a `corpus`."""
 
-    def __init__(self, graph: Graph, pieces: Pieces, text: np.ndarray, exact: bool = False) -> None:
-        self.graph = graph
-        self.pieces = pieces
-        self.corpus = Corpus(graph, pieces, text, exact)
-        self.correction = Correction()
-
-    @classmethod
-    def load(cls, folder: Path, pieces: Pieces, exact: bool) -> "Prior":
-        weights = load_file(folder / PRIOR_FILE)
-        text = weights.pop("text").numpy()
-        prior = cls(Graph.load(folder / GRAPH_FOLDER), pieces, text, exact)
-        prior.correction.load_state_dict(weights)
-        return prior
-
-    def counting(self, corpus: Corpus) -> "Prior":
-        """The same network, with the evidence of another corpus."""
-        other = copy.copy(self)
-        other.corpus = corpus
-        return other
-
-    def save(self, folder: Path) -> None:
-        self.graph.write(folder / GRAPH_FOLDER, "zstd")
-        text = torch.as_tensor(self.corpus.phrases.ids)
-        save_file(self.correction.state_dict() | {"text": text}, folder / PRIOR_FILE)
+    corpus: Corpus
+    correction: Correction
 
     @torch.no_grad()
     def adjust(self, masks: Sequence[Mask], scores: Tensor) -> list[Adjusted]:

@@ -1,13 +1,12 @@
-"""What the training text itself says about a gap: phrases that match around it, and sentences that resemble its own."""
+"""What the text itself says about a gap: phrases that match around it, and sentences that resemble its own."""
 
-from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from lexigraph.core.ragged import expand, spread
+from lexigraph.index.pieces import PieceText
 from lexigraph.models.masked_words.backbone.masks import Sentence
 from lexigraph.search.pairs import unit_rows
 
@@ -22,7 +21,7 @@ MOST_SENTENCES_A_TOKEN = 300
 
 
 class Similarities(NamedTuple):
-    """The TF-IDF cosine of a context with some training sentences, in their order. That of any other is taken as 0."""
+    """The TF-IDF cosine of a context with some sentences, in their order. That of any other is taken as 0."""
 
     sentences: np.ndarray
     values: np.ndarray
@@ -41,27 +40,17 @@ class Matches(NamedTuple):
     similarity: np.ndarray
 
 
-def joined(sentences: Sequence[Sentence], boundary: int) -> np.ndarray:
-    """Sentences end to end, with `boundary` between them and all around."""
-    padding = [boundary] * (REACH + 1)
-    ended = ([*sentence, boundary] for sentence in sentences)
-    return np.fromiter(chain(padding, chain.from_iterable(ended), padding), np.int32)
-
-
-def separated(ids: np.ndarray, boundary: int) -> list[Sentence]:
-    """The sentences that `joined` was given."""
-    parts = np.split(ids, np.flatnonzero(ids == boundary))
-    return [part[1:].tolist() for part in parts if len(part) > 1]
-
-
 class Phrases:
-    """An index of `ids`, as `joined` gives them, for a vocabulary of `size`. `sentence` numbers each place's own."""
+    """An index of a text, for a vocabulary of `size`.
 
-    def __init__(self, ids: np.ndarray, size: int, boundary: int, exact: bool = False) -> None:
-        self.ids = ids
+    `ids` has its sentences end to end, with `boundary` between them and all around. `sentence` numbers them.
+    """
+
+    def __init__(self, text: PieceText, size: int, boundary: int) -> None:
+        self.ids = ids = np.pad(np.insert(text.ids, text.offsets[1:], boundary), REACH + 1, constant_values=boundary)
         self.boundary = boundary
         self.sentence = np.cumsum(ids == boundary)
-        self._is_sampled = not exact and len(ids) > LARGEST_READ_WHOLE
+        self._is_sampled = len(ids) > LARGEST_READ_WHOLE
         most_places = MOST_PLACES if self._is_sampled else len(ids)
         self._adjacent = _PairPlaces(ids, 1, size, most_places)
         self._one_apart = _PairPlaces(ids, 2, size, most_places)

@@ -1,7 +1,6 @@
 """The features that the ranker reads for each candidate, in the order of its input columns.
 
-A saved model's weights follow this order, so it cannot change. Each value is scaled to lie near 1. The witnesses
-compute them under these names.
+The extractors compute them under these names, and a run's weights are saved under them. Each is scaled to lie near 1.
 """
 
 from typing import NamedTuple

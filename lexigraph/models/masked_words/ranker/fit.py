@@ -1,6 +1,5 @@
-"""Fitting the ranker, and its baselines that each lack a source, on the same examples."""
+"""Fitting the ranker."""
 
-import copy
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,17 +10,17 @@ from torch import Tensor
 
 from lexigraph.core.progress import track
 from lexigraph.core.ragged import expand, offsets_of
+from lexigraph.index.terms.term_index import TermIndex
+from lexigraph.index.text import Text
 from lexigraph.models.masked_words.backbone.reader import Reader
-from lexigraph.models.masked_words.lexicon.sources import Sources, Text
 from lexigraph.models.masked_words.prior.model import Prior
 from lexigraph.models.masked_words.ranker import gaps_to_learn
-from lexigraph.models.masked_words.ranker.examples import Example, Teacher, balanced
-from lexigraph.models.masked_words.ranker.model import LACKING, Ranker
+from lexigraph.models.masked_words.ranker.examples import Example, ExampleMaker, balanced
 from lexigraph.models.masked_words.ranker.network import NO_SCORE, Scorer
 from lexigraph.models.masked_words.ranker.spans import Kind
 
 # Shares of the reading budget.
-LESSONS_SHARE = 0.55
+TEXT_SHARE = 0.55
 NAMES_SHARE = 0.3
 GENERAL_SHARE = 0.09
 GLOSS_SHARE = 0.06
@@ -35,49 +34,43 @@ WEIGHT_DECAY = 0.05
 FEWEST_EXAMPLES = 20
 
 
-class Lesson(NamedTuple):
+class TrainingText(NamedTuple):
     """Text to hide spans of, with the indexes and the piece prior of a corpus that has not counted it."""
 
-    sources: Sources
+    sources: TermIndex
     prior: Prior | None
     text: Text
 
 
-def fit_ranker(
-    lessons: Sequence[Lesson], for_names: Lesson | None, reader: Reader, tokens: int, seed: int
-) -> tuple[Ranker, int]:
-    """The ranker, and the number of its examples. With too few, it stays as it starts.
-
-    A dev split has few of the field's own names, so `for_names` is more text, of which only those are hidden.
-    """
-    examples = _gather(lessons, for_names, reader, tokens, np.random.default_rng(seed))
+def fit_scorer(examples: Sequence[Example], seed: int, lacking: str | None = None) -> Scorer:
+    """With too few examples, it has learned no feature. One that is `lacking` a source is a baseline."""
     torch.manual_seed(seed)
-    start = Scorer()
-    scorers = {lacking: Scorer(lacking) for lacking in LACKING}
+    scorer = Scorer(lacking)
     if len(examples) >= FEWEST_EXAMPLES:
-        stacked = _Stacked(balanced(examples))
-        for scorer in track(list(scorers.values()), "Fitting the ranker"):
-            scorer.hidden = copy.deepcopy(start.hidden)
-            _optimise(scorer, stacked, np.random.default_rng(seed))
-    return Ranker(scorers), len(examples)
+        _optimise(scorer, _Stacked(balanced(examples)), np.random.default_rng(seed))
+    else:
+        scorer.reads.zero_()
+    return scorer
 
 
-def _gather(
-    lessons: Sequence[Lesson], for_names: Lesson | None, reader: Reader, tokens: int, rng: np.random.Generator
+def gather_examples(
+    texts: Sequence[TrainingText], for_names: TrainingText | None, reader: Reader, tokens: int, seed: int
 ) -> list[Example]:
+    """A dev split has few of the field's own names, so `for_names` is more text, of which only those are hidden."""
+    rng = np.random.default_rng(seed)
     examples: list[Example] = []
-    budget = int(tokens * LESSONS_SHARE) // len(lessons)
-    for sources, prior, text in lessons:
-        teacher = Teacher(sources, prior, reader, rng)
-        examples += teacher.examples(gaps_to_learn.in_text(text, sources, rng), budget)
+    budget = int(tokens * TEXT_SHARE) // len(texts)
+    for sources, prior, text in texts:
+        maker = ExampleMaker(sources, prior, reader, rng)
+        examples += maker.examples(gaps_to_learn.in_text(text, sources, rng), budget)
     if not examples:
         return []
     ordinary = gaps_to_learn.in_ordinary_sentences(sources, rng)
-    examples += teacher.examples(ordinary, int(tokens * GENERAL_SHARE), stands_back=True)
-    examples += teacher.examples(gaps_to_learn.in_glosses(sources, rng), int(tokens * GLOSS_SHARE))
+    examples += maker.examples(ordinary, int(tokens * GENERAL_SHARE), stands_back=True)
+    examples += maker.examples(gaps_to_learn.in_glosses(sources, rng), int(tokens * GLOSS_SHARE))
     if for_names:
         names = gaps_to_learn.in_text(for_names.text, for_names.sources, rng, least=Kind.FIELD_NAME)
-        examples += Teacher(for_names.sources, None, reader, rng).examples(names, int(tokens * NAMES_SHARE))
+        examples += ExampleMaker(for_names.sources, None, reader, rng).examples(names, int(tokens * NAMES_SHARE))
     return examples
 
 
@@ -95,12 +88,12 @@ class _Stacked:
     def loss(self, scorer: Scorer, batch: np.ndarray) -> Tensor:
         """An answer that the scorer's own sources did not propose counts as one of the rest."""
         owner, rows = expand(self.starts[batch], self.lengths[batch])
-        is_heard = scorer.hears(self.proposed[rows])
-        unheard = np.bincount(owner[~is_heard], self.target[rows[~is_heard]], len(batch))
-        owner = owner[is_heard]
-        rows = rows[is_heard]
+        is_admitted = scorer.admits(self.proposed[rows])
+        left_out = np.bincount(owner[~is_admitted], self.target[rows[~is_admitted]], len(batch))
+        owner = owner[is_admitted]
+        rows = rows[is_admitted]
         place = self.starts[batch][owner] + self.lengths[batch][owner] - 1 - rows  # The rest comes first.
-        target = self.target[rows] + np.where(place == 0, unheard[owner], 0).astype(np.float32)
+        target = self.target[rows] + np.where(place == 0, left_out[owner], 0).astype(np.float32)
 
         scores = torch.full((len(batch), self.lengths[batch].max()), NO_SCORE)
         scores[owner, place] = scorer(self.table[rows].float())
@@ -113,7 +106,7 @@ def _optimise(scorer: Scorer, examples: _Stacked, rng: np.random.Generator) -> N
     batches = max(math.ceil(size / BATCH), min(size, FEWEST_BATCHES))
     optimizer = torch.optim.AdamW(scorer.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, EPOCHS * batches)
-    for _ in range(EPOCHS):
+    for _ in track(range(EPOCHS), "Fitting the ranker"):
         for batch in np.array_split(rng.permutation(size), batches):
             optimizer.zero_grad()
             examples.loss(scorer, batch).backward()

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexigraph.index.terms.term_index import TermIndex
+from lexigraph.index.text import Text
 from lexigraph.models.masked_words.backbone.gaps import Gap
-from lexigraph.models.masked_words.lexicon.sources import Sources, Text
 from lexigraph.models.masked_words.prior.fit import general_english
 from lexigraph.models.masked_words.ranker.spans import Kind, Span, spans_of
 
@@ -24,7 +25,7 @@ REMARKS = ("{} is", "{} is a", "{} was", "{} are", "the {} is", "the {} was a", 
 DROPPED_FROM_GLOSS = 0.15  # Nobody asks in a gloss's exact words.
 
 
-class Hiding(NamedTuple):
+class MaskedSentence(NamedTuple):
     """Spans of one sentence, in order, that are hidden together. `before` and `after` are the rest of its document."""
 
     sentence: str
@@ -37,22 +38,24 @@ class Hiding(NamedTuple):
         return Gap.at(self.sentence, span.start, span.end, *around)
 
 
-def in_text(text: Text, sources: Sources, rng: np.random.Generator, least: Kind = Kind.STOP_WORD) -> Iterator[Hiding]:
+def in_text(
+    text: Text, sources: TermIndex, rng: np.random.Generator, least: Kind = Kind.STOP_WORD
+) -> Iterator[MaskedSentence]:
     """Every sentence in turn, each time with other spans of at least one kind, until none is left."""
     waiting: dict[int, list[Span]] = {}
-    order = rng.permutation(len(text.sentences)).tolist()
+    order = rng.permutation(len(text)).tolist()
     while order:
         for number in order:
             if number not in waiting:
-                in_order = _in_order_of_asking(text.sentences[number], sources, rng)
+                in_order = _in_order_of_asking(text.texts[number], sources, rng)
                 waiting[number] = [span for span in in_order if span.kind >= least]
             spans = _take_apart(waiting[number])
             if spans:
-                yield Hiding(text.sentences[number], spans, *_around(text, number))
+                yield MaskedSentence(text.texts[number], spans, *_around(text, number))
         order = [number for number in order if waiting[number]]
 
 
-def in_glosses(sources: Sources, rng: np.random.Generator) -> Iterator[Hiding]:
+def in_glosses(sources: TermIndex, rng: np.random.Generator) -> Iterator[MaskedSentence]:
     """`NAME is GLOSS`, with the name hidden or a term of the gloss."""
     knowledge = sources.knowledge
     concepts = np.flatnonzero(knowledge.glosses.length > 0)
@@ -73,28 +76,28 @@ def in_glosses(sources: Sources, rng: np.random.Generator) -> Iterator[Hiding]:
             in_order = _in_order_of_asking(sentence, sources, rng)
             spans = [span for span in in_order if span.start > name_end and not span.is_common][:1]
         if spans and len(words) > 2:
-            yield Hiding(sentence, spans)
+            yield MaskedSentence(sentence, spans)
 
 
-def in_ordinary_sentences(sources: Sources, rng: np.random.Generator) -> Iterator[Hiding]:
+def in_ordinary_sentences(sources: TermIndex, rng: np.random.Generator) -> Iterator[MaskedSentence]:
     """Gaps in general English, by turns: any word of a sentence, a short one's last word, and a remark on some noun."""
     short = resources.files(__package__).joinpath("ordinary.txt").read_text().splitlines()
-    any_word = in_text(Text.unnamed(general_english() + short), sources, rng)
+    any_word = in_text(Text.of_sentences(general_english() + short), sources, rng)
     lexicon = sources.lexicon
     words = lexicon.form_of_piece[lexicon.form_of_piece > 0]
     terms = lexicon.forms.term[words]
     everyday = words[lexicon.is_common[terms] & lexicon.is_content[terms]]
     last_words = cycle(rng.permutation(short).tolist())
-    for hiding in any_word:
-        yield hiding
+    for masked in any_word:
+        yield masked
         sentence = next(last_words)
-        yield Hiding(sentence, [max(spans_of(sentence, sources))])
+        yield MaskedSentence(sentence, [max(spans_of(sentence, sources))])
         for form in rng.choice(everyday, min(len(everyday), 1)):
             opening = rng.choice(REMARKS).format(lexicon.forms.spelling[form].lower()).capitalize()
-            yield Hiding(f"{opening} so.", [Span(len(opening) + 1, len(opening) + 3, 0, 0, Kind.WORD)])
+            yield MaskedSentence(f"{opening} so.", [Span(len(opening) + 1, len(opening) + 3, 0, 0, Kind.WORD)])
 
 
-def _in_order_of_asking(sentence: str, sources: Sources, rng: np.random.Generator) -> list[Span]:
+def _in_order_of_asking(sentence: str, sources: TermIndex, rng: np.random.Generator) -> list[Span]:
     """A sentence's spans in a random order that favours the likely ones."""
     if sentence.count(" ") > LONGEST_SENTENCE:
         return []
@@ -112,8 +115,8 @@ def _take_apart(waiting: list[Span]) -> list[Span]:
 
 
 def _around(text: Text, number: int) -> tuple[str, str]:
-    nearby = range(max(number - SENTENCES_AROUND, 0), min(number + SENTENCES_AROUND + 1, len(text.sentences)))
+    nearby = range(max(number - SENTENCES_AROUND, 0), min(number + SENTENCES_AROUND + 1, len(text)))
     own = [at for at in nearby if text.document[at] == text.document[number]]
-    before = "".join(text.sentences[at] + " " for at in own if at < number)
-    after = "".join(" " + text.sentences[at] for at in own if at > number)
+    before = "".join(text.texts[at] + " " for at in own if at < number)
+    after = "".join(" " + text.texts[at] for at in own if at > number)
     return before, after

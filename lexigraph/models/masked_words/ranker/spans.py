@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexigraph.index.terms.numbers import UNKNOWN
+from lexigraph.index.terms.term_index import TermIndex
+from lexigraph.index.vocabulary import choose
 from lexigraph.models.masked_words.backbone.gaps import Gap
-from lexigraph.models.masked_words.lexicon.reading import Reading
-from lexigraph.models.masked_words.lexicon.sources import Sources
-from lexigraph.models.masked_words.lexicon.terms import UNKNOWN
-from lexigraph.search.vocabulary import choose
+from lexigraph.models.masked_words.backbone.reading import Reading
 from lexigraph.text.letters import is_alphanumeric
 
 
@@ -31,7 +31,7 @@ class Span(NamedTuple):
     is_common: bool = False
 
 
-def spans_of(sentence: str, sources: Sources) -> list[Span]:
+def spans_of(sentence: str, sources: TermIndex) -> list[Span]:
     """Terms do not overlap each other. The words inside them are spans too."""
     lexicon = sources.lexicon
     reading = Reading.of(Gap(sentence + " ", ""), lexicon)

@@ -1,0 +1,162 @@
+"""Marking a workspace's terms in new text."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from lexigraph.index.names import Names
+from lexigraph.index.phrases import Matches, PhraseIndex
+from lexigraph.index.short_forms import definitions_in
+from lexigraph.index.vocabulary import Vocabulary, choose, identity
+from lexigraph.text.tokens import Tokens, phrase_keys, tokenise
+
+_CHARACTERS_AT_ONCE = 2_000_000
+
+
+@dataclass(slots=True)
+class Span:
+    """`text[start:end]` is a mention of `term`. A short form has its `long_form`, and that one's concepts."""
+
+    start: int
+    end: int
+    term: str
+    concepts: tuple[str, ...]
+    long_form: str | None = None
+
+
+@dataclass(frozen=True)
+class Annotated:
+    """The mentions are in reading order, and do not overlap."""
+
+    text: str
+    mentions: list[Span]
+
+
+@dataclass(frozen=True, slots=True)
+class _Meaning:
+    term: str
+    concepts: tuple[str, ...]
+    long_form: str | None = None
+
+
+_KNOWN = pa.schema({"spelling": pa.string(), "concepts": pa.list_(pa.string()), "long_form": pa.string()})
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """`known` has a row for each of the sorted `identities`, which are those of every term and name.
+
+    A row has the workspace's own spelling, the concepts, and the identity of the commonest long form.
+    """
+
+    vocabulary: Vocabulary
+    identities: list[str]
+    known: pa.Table
+
+    @classmethod
+    def of(cls, terms: pa.Table, long_forms: list[tuple[str, str, int]], names: Names, naming: pa.Table) -> "Tagger":
+        """From the corpora's terms, their abbreviations with the commonest first, and the NAMES edges."""
+        owners = [(row["term"], spelling) for row in terms.to_pylist() for spelling in (row["term"], *row["variants"])]
+        keys = phrase_keys([spelling for _, spelling in owners])
+        spellings: dict[str, str] = {}
+        for key, (term, _) in zip(keys, owners, strict=True):
+            spellings.setdefault(identity(key), term)
+        short_keys = phrase_keys([short for short, _, _ in long_forms])
+        long_keys = phrase_keys([long for _, long, _ in long_forms])
+        vocabulary = Vocabulary.of(keys, filter(None, [*short_keys, *long_keys]), names)
+        for key, found in names.spellings.items():
+            spellings.setdefault(identity(key), found[0])
+        meant: dict[str, str] = {}
+        for (short, long, _), short_key, long_key in zip(long_forms, short_keys, long_keys, strict=True):
+            spellings.setdefault(identity(short_key), short)
+            spellings.setdefault(identity(long_key), long)
+            meant.setdefault(identity(short_key), identity(long_key))
+        concepts = _concepts_by_identity(naming, names)
+        identities = sorted(spellings)
+        columns = [[table.get(term) for term in identities] for table in (spellings, concepts, meant)]
+        return cls(vocabulary, identities, pa.table(columns, schema=_KNOWN))
+
+    def spelling(self, key: str) -> str | None:
+        """How the workspace spells the term or the name that has this key."""
+        return self._row(identity(key)).get("spelling")
+
+    def long_form(self, term: str) -> str | None:
+        """The identity of what a short form with this identity mostly stands for."""
+        return self._row(term).get("long_form")
+
+    def _row(self, term: str) -> dict:
+        at = bisect_left(self.identities, term)
+        return self.known.slice(at, 1).to_pylist()[0] if self.identities[at : at + 1] == [term] else {}
+
+    def _meaning(self, term: str, spelling: str = "", long_form: tuple[str, str] | None = None) -> _Meaning:
+        """`term` is an identity, and `long_form` an identity and a spelling. The workspace's own spellings win."""
+        own = self._row(term)
+        long, long_spelling = long_form or (own.get("long_form"), None)
+        meant = self._row(long) if long else {}
+        concepts = tuple(meant.get("concepts") or own.get("concepts") or ())
+        return _Meaning(own.get("spelling", spelling), concepts, meant.get("spelling", long_spelling))
+
+    @cached_property
+    def _meanings(self) -> dict[int, _Meaning]:
+        """Those of the terms that have been met, by number."""
+        return {}
+
+    def annotate(self, texts: Sequence[str]) -> list[Annotated]:
+        batch_of_text = np.cumsum([len(text) for text in texts], dtype=np.int64) // _CHARACTERS_AT_ONCE
+        bounds = np.flatnonzero(np.diff(batch_of_text, prepend=-1, append=-1)).tolist()
+        return [found for start, end in pairwise(bounds) for found in self._batch(texts[start:end])]
+
+    def _batch(self, texts: Sequence[str]) -> list[Annotated]:
+        tokens = tokenise(texts)
+        own, own_meanings = self._own_abbreviations(texts, tokens)
+        known = self.vocabulary.find(tokens)
+        for term in set(np.unique(known.phrase).tolist()) - self._meanings.keys():
+            self._meanings[term] = self._meaning(self.vocabulary.identities[term])
+        # Of two matches on the same tokens the first is kept, so a text's own definition wins.
+        matches = Matches(
+            np.concatenate([~own.phrase, known.phrase]),
+            np.concatenate([own.first, known.first]),
+            np.concatenate([own.last, known.last]),
+        )
+        firm = np.concatenate([np.ones(len(own), bool), self.vocabulary.firm[known.phrase]])
+        matches = matches[choose(matches, firm, len(tokens))]
+        matches = matches[np.argsort(matches.first)]
+
+        meanings = (self._meanings[term] if term >= 0 else own_meanings[~term] for term in matches.phrase.tolist())
+        places = zip(tokens.start[matches.first].tolist(), tokens.end[matches.last].tolist(), meanings, strict=True)
+        spans = [Span(start, end, meaning.term, meaning.concepts, meaning.long_form) for start, end, meaning in places]
+        bounds = np.searchsorted(tokens.text[matches.first], np.arange(len(texts) + 1)).tolist()
+        return [Annotated(text, spans[bounds[at] : bounds[at + 1]]) for at, text in enumerate(texts)]
+
+    def _own_abbreviations(self, texts: Sequence[str], tokens: Tokens) -> tuple[Matches, list[_Meaning]]:
+        """The matches of the short and long forms that each text defines for itself, and what each match means."""
+        defined: dict[tuple[int, str], _Meaning] = {}
+        for found in definitions_in(list(texts), list(range(len(texts)))):
+            if found.joins_terms:
+                long_form = (identity(found.long_key), found.long)
+                short = self._meaning(identity(found.short_key), found.short, long_form)
+                defined.setdefault((found.document, found.short_key), short)
+                defined.setdefault((found.document, found.long_key), self._meaning(*long_form))
+        keys = sorted({key for _, key in defined})
+        if not keys:
+            return Matches(*np.zeros((3, 0), np.int64)), []
+        matches = PhraseIndex.of(keys).find(tokens)
+        places = zip(tokens.text[matches.first].tolist(), matches.phrase.tolist(), strict=True)
+        meanings = [defined.get((text, keys[phrase])) for text, phrase in places]
+        own = matches[np.array([meaning is not None for meaning in meanings], bool)]
+        return Matches(np.arange(len(own)), own.first, own.last), [meaning for meaning in meanings if meaning]
+
+
+def _concepts_by_identity(edges: pa.Table, names: Names) -> dict[str, tuple[str, ...]]:
+    edges = edges.sort_by([("rank", "ascending"), ("source", "ascending"), ("end", "ascending")])
+    identities = {name: identity(key) for key, spellings in names.spellings.items() for name in spellings}
+    found: dict[str, dict[str, None]] = {}
+    for name, concept in zip(edges["start"].to_pylist(), edges["end"].to_pylist(), strict=True):
+        if name in identities:
+            found.setdefault(identities[name], {})[concept] = None
+    return {term: tuple(concepts) for term, concepts in found.items()}

@@ -1,0 +1,1 @@
+"""Definitions: `reader.py` tells a file's format, and hands it to that format's reader."""

@@ -1,0 +1,1 @@
+"""Rows and records as people save them, for every kind of source."""

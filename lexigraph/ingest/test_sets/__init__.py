@@ -1,0 +1,1 @@
+"""The files that `evaluate` scores a model on."""

@@ -1,0 +1,1 @@
+"""One feature extractor for each kind of evidence. `extractor.py` says what they have in common."""

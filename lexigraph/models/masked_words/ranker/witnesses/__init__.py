@@ -1,1 +1,0 @@
-"""One file for each kind of evidence. `witness.py` says what they have in common."""
