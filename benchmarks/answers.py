@@ -5,56 +5,40 @@ Usage: python -m benchmarks.answers WORKSPACE questions|ordinary|candidates [dev
 The prompts are in benchmarks/wordings. `questions` needs NCBI's abstracts, the Disease Ontology, HPO and HPO's genes.
 """
 
-import csv
 import sys
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks import prompts
 from lexigraph import Workspace
 from lexigraph.index.terms.forms import same_answer
 
-LOOK_UPS = {
-    "@genes with ": """
-        MATCH (a:Concept)-[:RELATED {relation: 'has_phenotype'}]->(:Concept {name: $name})
-        RETURN a.name AS name""",
-    "@phenotypes of ": """
-        MATCH (:Concept {name: $name})-[:RELATED {relation: 'has_phenotype'}]->(:Concept)<-[:NAMES]-(w:Word)
-        RETURN w.text AS name""",
-}
 Rows = list[dict[str, str]]
 
 
-def accepted(workspace: Workspace, answers: str) -> set[str]:
-    names = []
-    for answer in answers.split("|"):
-        names.append(answer)
-        for opening, query in LOOK_UPS.items():
-            if answer.startswith(opening):
-                names += [row["name"] for row in workspace.cypher(query, name=answer.removeprefix(opening))]
-    return set(map(same_answer, names))
-
-
 def questions(workspace: Workspace, rows: Rows) -> None:
-    texts = [row["sentence"] for row in rows]
-    model = workspace.mgbert()
+    asked = [prompt for prompt in prompts.questions(workspace, "questions", rows[0]["split"]) if prompt.answers]
+    texts = [prompt.text for prompt in asked]
+    model = workspace.filler()
     ours_right = 0
     base_right = 0
-    for row, ours, base in zip(rows, model.fill_all(texts, 1), model.fill_all(texts, 1, baseline=True), strict=True):
-        right = accepted(workspace, row["answers"])
+    for prompt, ours, base in zip(
+        asked, model.fill_all(texts, 1), model.fill_all(texts, 1, baseline=True), strict=True
+    ):
+        right = set(map(same_answer, prompt.answers))
         best = ours.predictions[0]
         is_cited = any(reason.effect > 0 and (reason.sentence or reason.path) for reason in best.evidence)
         is_right = same_answer(best.word) in right and is_cited
         ours_right += is_right
         base_right += same_answer(base.predictions[0].word) in right
-        print("right" if is_right else "WRONG", ours.text, f"{best.word} ({best.probability:.2f})", best.note or "")
-    print(f"Of {len(rows)}, ours has {ours_right} right with a citation, and the base model {base_right} right.")
+        print("right" if is_right else "WRONG", ours.text, f"{best.word} ({best.probability:.2f}, {best.basis})")
+    print(f"Of {len(asked)}, ours has {ours_right} right with a citation, and the base model {base_right} right.")
 
 
 def ordinary(workspace: Workspace, rows: Rows) -> None:
     """How much of its probability the base model's best word keeps."""
     texts = [row["sentence"] for row in rows]
-    model = workspace.mgbert()
+    model = workspace.filler()
     kept = []
     for ours, base in zip(model.fill_all(texts, 50), model.fill_all(texts, 20, baseline=True), strict=True):
         best = next(prediction for prediction in base.predictions if prediction.word.isalnum())
@@ -68,8 +52,8 @@ def ordinary(workspace: Workspace, rows: Rows) -> None:
 
 
 def candidates(workspace: Workspace, rows: Rows) -> None:
-    model = workspace.mgbert()
-    for name, baseline in (("The base model's chain rule", True), ("Ours", False)):
+    model = workspace.filler()
+    for name, baseline in (("The base model", True), ("Ours", False)):
         beaten = []
         for row in rows:
             words = [row["fitting"], *row["absurd"].split(",")]
@@ -82,7 +66,6 @@ def candidates(workspace: Workspace, rows: Rows) -> None:
 if __name__ == "__main__":
     task = {"questions": questions, "ordinary": ordinary, "candidates": candidates}[sys.argv[2]]
     split = sys.argv[3] if sys.argv[3:] else "test"
-    with (Path(__file__).parent / f"wordings/{sys.argv[2]}.tsv").open(encoding="utf-8") as file:
-        chosen = [row for row in csv.DictReader(file, delimiter="\t") if row["split"] == split]
+    chosen = [row for row in prompts.rows_of(sys.argv[2]) if row["split"] == split]
     with Workspace(sys.argv[1]) as opened:
         task(opened, chosen)

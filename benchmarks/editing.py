@@ -1,6 +1,6 @@
-"""From one edited page to the new answer, beside a full ingest: python -m benchmarks.editing RUN_DUMP PAGES
+"""From one edited page to the new answer, beside a full ingest: python -m benchmarks.editing PAGES
 
-RUN_DUMP is a dump with a masked-word run and no corpus. PAGES is a folder of HTML pages, such as PostgreSQL's manual.
+PAGES is a folder of HTML pages, such as PostgreSQL's manual.
 Every eleventh page makes the small corpus, and the others the large one. One process does all the work.
 """
 
@@ -16,7 +16,7 @@ PAGE = "<h1>Quorzel</h1><p>The default limit of quorzel_depth is {} rows.</p>"
 QUESTION = "The default limit of quorzel_depth is [MASK] rows."
 
 
-def measure(dump: Path, pages: list[Path], folder: Path) -> tuple[int, float, float]:
+def measure(pages: list[Path], folder: Path) -> tuple[int, float, float]:
     """The corpus's sentences, the seconds of its ingest, and the median seconds from an edit to its answer."""
     docs = folder / "docs"
     docs.mkdir()
@@ -24,24 +24,23 @@ def measure(dump: Path, pages: list[Path], folder: Path) -> tuple[int, float, fl
         shutil.copy(page, docs)
     (docs / "quorzel.html").write_text(PAGE.format(100))
     with Workspace(folder / "workspace") as workspace:
-        workspace.restore(dump)
-        model = workspace.mgbert()
         ingest = seconds(lambda: workspace.ingest_corpus(docs))
+        model = workspace.filler()
         model.fill(QUESTION)
         edits = []
         for limit in ("200", "300", "400"):
             (docs / "quorzel.html").write_text(PAGE.format(limit))
             edits.append(seconds(lambda: (workspace.sync(), model.fill(QUESTION))))
-            assert limit in [answer.word for answer in model.fill(QUESTION).predictions]
+            assert model.fill(QUESTION).predictions[0].word == limit
         return len(workspace.sentences("docs")), ingest, sorted(edits)[1]
 
 
 if __name__ == "__main__":
-    every_page = sorted(Path(sys.argv[2]).glob("*.html"))
+    every_page = sorted(Path(sys.argv[1]).glob("*.html"))
     found = []
     for chosen in (every_page[::11], [page for at, page in enumerate(every_page) if at % 11]):
         with tempfile.TemporaryDirectory() as scratch:
-            found.append(measure(Path(sys.argv[1]), chosen, Path(scratch)))
+            found.append(measure(chosen, Path(scratch)))
         sentences, ingest, edit = found[-1]
         print(f"{sentences:,} sentences: ingest {ingest:.1f} s, an edit {edit:.1f} s, {edit / ingest:.2f}x", flush=True)
     text, ingest, edit = (large / small for small, large in zip(*found, strict=True))

@@ -51,10 +51,10 @@ default_precision = resolved("auto", model.device)
 for precision in dict.fromkeys(("fp32", default_precision, "int8")):
     by_pieces = rates(partial(model.fill_all, pieces=True, precision=precision))
     show(f"--pieces, {precision}", by_pieces, "the pipeline", by_batch[best])
-    whole = rates(partial(model.fill_all, precision=precision))
+    whole = rates(partial(model.fill_all, precision=precision, read=False))
     show(f"whole terms, {precision}", whole, "--pieces", by_pieces)
     if precision == default_precision and sys.argv[3:]:
         with Workspace(sys.argv[3]) as workspace:
             larger = workspace.mgbert()
         show("the larger corpus, --pieces", rates(partial(larger.fill_all, pieces=True)), "the smaller", by_pieces)
-        show("the larger corpus, whole terms", rates(larger.fill_all), "the smaller", whole)
+        show("the larger corpus, whole terms", rates(partial(larger.fill_all, read=False)), "the smaller", whole)

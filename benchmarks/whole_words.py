@@ -43,9 +43,9 @@ for name, options in (
     ("--pieces", {"pieces": True}),
     ("whole words", {}),
 ):
-    model.fill(texts[0], **options)
+    model.fill(texts[0], read=False, **options)
     start = time.perf_counter()
-    filled = model.fill_all(texts, **options)
+    filled = model.fill_all(texts, read=False, **options)
     rate = len(texts) / (time.perf_counter() - start)
     right = np.array([five_words(one) for one in filled]) == np.array(answers)[:, None]
     hits[name] = np.where(right[:, 0], 100.0, 0.0)

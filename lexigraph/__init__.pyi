@@ -40,6 +40,8 @@ from .models.masked_words.filler import MaskFiller as MaskFiller
 from .models.masked_words.predictions import Filled as Filled
 from .models.masked_words.predictions import Prediction as Prediction
 from .models.masked_words.settings import MGBertSettings as MGBertSettings
+from .models.reading.question import is_a_question as is_a_question
+from .models.reading.searching import SearchResult as SearchResult
 from .models.report import Report as Report
 from .operations.adding import Added as Added
 from .operations.checking import Checked as Checked

@@ -27,7 +27,10 @@ if TYPE_CHECKING:
     from lexigraph.index.tagger import Annotated
     from lexigraph.models.imputation.imputer import Imputer
     from lexigraph.models.imputation.missing import MissingWord
+    from lexigraph.models.masked_words.answering import Answering
     from lexigraph.models.masked_words.filler import MaskFiller
+    from lexigraph.models.masked_words.predictions import Filled
+    from lexigraph.models.reading.searching import SearchResult
     from lexigraph.models.report import Report
     from lexigraph.operations.adding import Added
     from lexigraph.operations.checking import Checked
@@ -431,6 +434,12 @@ class Workspace:
 
         return self._storage.read(lambda now: mentions(now, _listed(terms), corpus, top))
 
+    def search(self, text: str, top: int = 10, *, device: str = "auto") -> list[SearchResult]:
+        """The passages, definitions and facts that best fit some words or a question, under any of a thing's names."""
+        from lexigraph.operations.searching import search
+
+        return search(self._storage, text, top, device)
+
     def documents(self, names: str | Sequence[str] | None = None) -> list[Document]:
         """The corpora's documents, or those with some names or ids. Several documents may have one name."""
         from lexigraph.operations.terms.documents import documents
@@ -567,6 +576,14 @@ class Workspace:
     def mgbert(self, run: str | None = None, *, device: str = "auto") -> MaskFiller:
         """A trained masked-word model: the newest, or the named run."""
         return self.model("mgbert", run, device=device)
+
+    def filler(self, run: str | None = None, *, device: str = "auto") -> Answering:
+        """What `fill` answers with: `mgbert(run)`, or without any run a model that only reads and guesses."""
+        return self._models.filler(run, device)
+
+    def fill(self, text: str, top: int = 5, *, run: str | None = None, device: str = "auto", **options: Any) -> Filled:
+        """Answer a question or fill a gap. It needs no training. `options` are those of `MaskFiller.fill_all`."""
+        return self.filler(run, device=device).fill_all([text], top, **options)[0]
 
     def kg2vec(self, run: str | None = None, vectors: str | None = None, *, device: str = "auto") -> Imputer:
         """A trained imputation model: the newest, the newest for a vector table, or the named run."""

@@ -35,6 +35,7 @@ QUICK_FILES = (
     "glossaries",
     "graph_readers",
     "live_index",
+    "reading",
     "sync",
     "terms",
     "tokens",

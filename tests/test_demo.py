@@ -25,7 +25,7 @@ def test_a_second_start_builds_nothing(demo):
 def test_a_description_is_answered_from_the_glosses(demo):
     predictions = {p.word: p for p in demo.mgbert().fill("A [MASK] is a young dog.").predictions}
     first = predictions["puppy"].evidence[0]
-    assert (first.relation, first.sentence) == ("gloss", "a young dog")
+    assert (first.relation, first.sentence) == ("definition", "puppy: a young dog")
     assert predictions["puppy"].probability > 10 * predictions["puppy"].base_probability
 
 

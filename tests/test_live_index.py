@@ -98,7 +98,8 @@ def answers(workspace, filler, imputer, names):
         imputed = imputer.impute(f"{word} unit" if word in names[:2] else word)
         found[f"impute {word}"] = [imputed.vector.tolist() if imputed.vector is not None else None, imputed.evidence]
     texts = [f"The limit of {name} is [MASK]." for name in names] + ["[MASK] is the part that copies old rows."]
-    found["fill"] = filler.fill_all(texts, 3, precision="fp32")
+    found["fill"] = filler.fill_all(texts, 3, precision="fp32", read=False)
+    found["read"] = [filler.fill_all(texts[-3:], 3), workspace.search("limit of rows", 5)]
     return json.loads(json.dumps(found, default=asdict))
 
 
@@ -150,6 +151,7 @@ def test_a_new_or_edited_page_changes_the_next_answer_with_no_training(manual, t
             "docs:new.md",
             2,
         )
+        assert model.fill("The keeper of quorzel is [MASK].", 1, read=False).predictions[0].word == keeper
         assert workspace.sentences_of(*workspace.documents(cited.document_id))[cited.place] == cited.sentence
     assert not workspace.status().stale
     workspace.remove("docs", document="new.md")
@@ -175,7 +177,7 @@ def test_a_glossary_entry_is_a_concept_that_fill_reads(manual):
     assert (concept.name, concept.gloss) == ("quorzel", text)
     assert workspace.annotate("Two quorzels.").mentions[0].concepts == (concept.id,)
     answer = best(workspace.mgbert(), f"[MASK] is {text}.")
-    assert answer.word == "quorzel" and text in [reason.sentence for reason in answer.evidence]
+    assert answer.word == "quorzel" and f"quorzel: {text}" in [reason.sentence for reason in answer.evidence]
     workspace.cypher("MATCH (d:Definition {text: $text}) SET d.text = 'a brush'", text=text, write=True)
     assert workspace.concepts("quorzel")[0].gloss == "a brush" and not files_with(workspace.path, "frozen tables")
 

@@ -150,11 +150,11 @@ def test_a_long_word_that_the_base_would_never_offer_comes_from_the_texts_phrase
     )
     text, model = "A church sells [MASK] cheese.", embedded.train_mgbert(prior_tokens=4_000)
     for candidates in (None, ["qwyzzic", "goat"]):
-        found = model.fill(text, candidates=candidates).predictions
+        found = model.fill(text, candidates=candidates, read=False).predictions
         assert found[0].word == "qwyzzic" and sum(p.probability for p in found) <= 1
         assert "sells qwyzzic cheese" in found[0].evidence[0].sentence
     embedded.cypher("MATCH (:Word {text: 'q'})-[e]-() DELETE e", write=True)
-    (unlinked,) = embedded.train_mgbert(prior_tokens=4_000).fill(text, candidates=["qwyzzic"]).predictions
+    (unlinked,) = embedded.train_mgbert(prior_tokens=4_000).fill(text, candidates=["qwyzzic"], read=False).predictions
     assert unlinked.probability < found[0].probability / 20
 
 
@@ -165,10 +165,8 @@ def test_candidates_get_whole_word_scores(model):
     }
     assert set(found) == set(asked) and len(set(found.values())) == 3
     fill = pipeline("fill-mask", TINY_BERT)
-    first = fill("He played the [MASK] [MASK].", targets="harp")[0][0]["score"]
-    ids = torch.tensor([fill.tokenizer("He played the harp [MASK].")["input_ids"]])
-    second = fill.model(ids).logits[0, 5].softmax(0)[fill.tokenizer.convert_tokens_to_ids("##oon")].item()
-    assert found["Harpoon"] == pytest.approx(first * second, rel=0.1)
+    first, second = (fill("He played the [MASK].", targets=piece)[0]["score"] for piece in ("harp", "##oon"))
+    assert (found["harp"], found["Harpoon"]) == pytest.approx((first, first * second), rel=0.1)
 
 
 def test_several_masks_are_filled_jointly(model):

@@ -1,10 +1,8 @@
 """Whole answers from a field's sentences and facts, with a real tiny BERT, on invented diseases that it cannot know."""
 
-import csv
 import json
 import random
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,9 +13,8 @@ from lexigraph import MaskFiller, ModelError, Workspace
 from lexigraph.index.arrays import Pairs, Rows
 from lexigraph.index.terms.forms import same_answer
 from lexigraph.ingest.corpus.formats import pubtator
+from lexigraph.models.masked_words import answering
 from lexigraph.models.masked_words.backbone.gaps import Gap
-from lexigraph.models.masked_words.facts import questions
-from lexigraph.models.masked_words.facts.phrasebook import Relation, phrasebook
 from lexigraph.models.masked_words.files import RANKER_FILE
 from lexigraph.models.masked_words.ranker.examples import LEAST_SHARES, Example, balanced
 from lexigraph.models.masked_words.ranker.spans import Kind
@@ -93,7 +90,8 @@ def model(clinic):
 
 
 def best(model, text, **options):
-    return model.fill(text, **options).predictions[0]
+    """The predictor's own answer. test_reading.py has the reader's."""
+    return model.fill(text, read=False, **options).predictions[0]
 
 
 def test_the_subject_decides_the_answer_and_a_document_is_cited(clinic, model):
@@ -111,7 +109,9 @@ def test_a_phrase_is_an_answer_in_the_corpuss_own_case(model):
 
 
 def test_no_answer_is_a_fragment(model):
-    answers = [prediction.word.lower() for prediction in model.fill(GENE_OF.format(DISEASES[0]), 60).predictions]
+    answers = [
+        prediction.word.lower() for prediction in model.fill(GENE_OF.format(DISEASES[0]), 60, read=False).predictions
+    ]
     first_pieces = {model.pieces.names[ids[0]] for ids in model.pieces.encode([*GENES, *FOUNDERS])}
     fragments = {piece for piece in first_pieces if piece in ("plu", "yal", "nr", "vr", "lr")}
     assert len(set(answers)) == 60 and fragments and not fragments & set(answers)
@@ -137,7 +137,7 @@ def test_a_word_that_only_the_text_has_is_a_candidate(model):
 
 
 def test_an_answer_that_nothing_links_to_the_subject_says_so(model):
-    answers = model.fill(GENE_OF.format("Ciliary defect"), 40).predictions
+    answers = model.fill(GENE_OF.format("Ciliary defect"), 40, read=False).predictions
     assert {answer.note for answer in answers if answer.word in GENES} == {"No source links it to `ciliary defect`."}
     on_subject = best(model, GENE_OF.format(DISEASES[2])).probability
     assert max(answer.probability for answer in answers if answer.word in GENES) < on_subject / 2
@@ -146,45 +146,11 @@ def test_an_answer_that_nothing_links_to_the_subject_says_so(model):
 def test_the_base_models_guess_is_called_that_and_its_fall_is_explained(model):
     text = GENE_OF.format(DISEASES[2])
     guess = best(model, text, baseline=True).word
-    (fallen,) = model.fill(text, candidates=[guess]).predictions
+    (fallen,) = model.fill(text, candidates=[guess], read=False).predictions
     assert fallen.note.startswith("The base model's guess") and fallen.probability < fallen.base_probability / 2
     (reason,) = fallen.evidence
     assert (reason.relation, reason.word) == ("rivals", GENES[2]) and GENES[2] in reason.sentence
     assert reason.effect == pytest.approx(np.log(fallen.probability / fallen.base_probability), abs=0.2)
-
-
-@pytest.mark.parametrize(
-    ("text", "word", "path"),
-    [
-        ("Zorbin syndrome is a kind of [MASK].", "lysosomal storage disorder", "Zorbin syndrome -[is_a]-> "),
-        ("Quell syndrome is one type of [MASK].", "ciliary defect", "Quell syndrome -[is_a]-> "),
-        ("ZS is a form of [MASK].", "lysosomal storage disorder", "Zorbin syndrome -[is_a]-> "),
-        ("Patients with Zorbin syndrome often have [MASK].", "night blindness", "Zorbin syndrome -[has_symptom]-> "),
-        ("Zorbin syndrome can be cured with [MASK].", "velotrexate", "Zorbin syndrome <-[treats]- "),
-        ("Brittle nails are a sign of [MASK].", "Quell syndrome", "brittle nails <-[has_symptom]- "),
-        ("Zorbin syndrome was first reported in [MASK].", "Upper Varnland", "Zorbin syndrome -[firstDescribedIn]-> "),
-        (
-            "The registry of Zorbin syndrome is kept by [MASK].",
-            "Halden Institute",
-            "Zorbin syndrome -[registry_keeper]-> ",
-        ),
-        ("Fenwick ataxia is caused by [MASK].", "VRN9", "Fenwick ataxia <-[causes]- "),
-        ("VRN9 causes [MASK].", "Fenwick ataxia", "VRN9 -[causes]-> "),
-    ],
-)
-def test_a_fact_is_answered_with_its_path(model, text, word, path):
-    answer = best(model, text)
-    assert (answer.word, answer.evidence[0].path) == (word, path + word)
-
-
-def test_a_kinds_kind_comes_second(model):
-    second = model.fill("Zorbin syndrome is a kind of [MASK].").predictions[1]
-    assert second.evidence[0].path == "Zorbin syndrome -[is_a]-> lysosomal storage disorder -[is_a]-> metabolic disease"
-
-
-@pytest.mark.parametrize("text", ["Tickets are [MASK].", "My ticket is a [MASK].", "A ticket is not a kind of [MASK]."])
-def test_an_ordinary_sentence_asks_for_no_fact(model, text):
-    assert not [reason for answer in model.fill(text).predictions for reason in answer.evidence if reason.path]
 
 
 def test_candidates_of_any_length_get_shares(model):
@@ -210,7 +176,8 @@ def test_each_of_several_masks_takes_a_whole_term(model):
 def test_any_text_gets_probabilities(model, parts, at):
     text = "".join([*parts[:at], "[MASK]", *parts[at:]])
     for pieces in (False, True):
-        probabilities = [prediction.probability for prediction in model.fill(text, 2, pieces=pieces).predictions]
+        found = model.fill(text, 2, pieces=pieces, read=False).predictions
+        probabilities = [prediction.probability for prediction in found]
         assert len(probabilities) == 2 and probabilities[0] >= probabilities[1] and sum(probabilities) <= 1.001
 
 
@@ -218,10 +185,12 @@ def test_the_command_cites_sentences_and_paths(clinic, cli, tmp_path):
     texts = write(tmp_path / "in.txt", f"{GENE_OF.format(DISEASES[1])}\n\nQuell syndrome is a kind of [MASK].\n")
     lines = cli("fill", "--file", texts, "--json", "--run", "mgbert-1", "-w", clinic.path).out.splitlines()
     from_text, from_graph = (json.loads(line)["predictions"][0]["evidence"][0] for line in lines)
-    assert set(from_text) - set(from_graph) == {"document", "document_id", "place", "sentence"}
+    assert set(from_text) - set(from_graph) == {"document_id", "place", "sentence"}
     assert set(from_graph) - set(from_text) == {"path"}
     shown = cli("fill", "--file", texts, "--run", "mgbert-1", "-w", clinic.path).out
-    assert f"[1] {from_text['document']}: {from_text['sentence']}" in shown and f"[1] {from_graph['path']}" in shown
+    assert (
+        f"[1] {from_text['document']}: {from_text['sentence']}" in shown and f"[1] facts: {from_graph['path']}" in shown
+    )
     refused = cli("fill", "--file", write(texts, "A [MASK].\n\nNo gap.\n"), "-w", clinic.path)
     assert "line 3" in refused.err
 
@@ -262,13 +231,45 @@ def test_a_saved_folder_says_what_transformers_makes_of_it(model, tmp_path, capl
     assert best(MaskFiller(tmp_path / "saved"), GENE_OF.format(DISEASES[3])).word == GENES[3]
 
 
-def test_without_the_sentence_encoder_a_model_warns_and_answers_from_text(model, monkeypatch, caplog):
-    def offline(encoder):
+def test_without_the_reader_a_model_warns_and_still_predicts(model, monkeypatch, caplog):
+    def offline(*_):
         raise ModelError("Cannot load the model.")
 
-    monkeypatch.setattr(questions, "shared_meanings", offline)
-    assert best(model.on("cpu"), GENE_OF.format(DISEASES[3])).word == GENES[3]
-    assert "Questions about facts are not answered" in caplog.text
+    monkeypatch.setattr(answering, "shared_judge", offline)
+    [answer] = model.fill(GENE_OF.format(DISEASES[3]), 1).predictions
+    assert (answer.word, answer.basis) == (GENES[3], "predicted") and "The sources are not read" in caplog.text
+
+
+def test_each_answer_has_its_basis_and_a_true_citation(model):
+    for text in (GENE_OF.format(DISEASES[0]), "Zorbin syndrome is a kind of [MASK].", "Fenwick ataxia is a [MASK]."):
+        predictions = model.fill(text, 60).predictions
+        assert {"predicted", "guess"} <= {answer.basis for answer in predictions}
+        for answer in predictions:
+            assert answer.word.lower() not in ("zorbin syndrome", "fenwick ataxia") or answer.word not in text
+            for reason in (reason for reason in answer.evidence if reason.relation != "rivals"):
+                assert reason.sentence is None or same_answer(answer.word) in same_answer(reason.sentence)
+                assert reason.path is None or same_answer(reason.path).endswith(same_answer(answer.word))
+                assert reason.relation != "frequency" or reason.value > 0
+    assert model.fill(GENE_OF.format(DISEASES[0])).predictions[0].basis == "stated"
+
+
+def test_a_candidate_never_reorders_the_others_and_has_one_figure_everywhere(model):
+    text = "He played the [MASK] in the band."
+    for baseline in (False, True):
+        few, more = (
+            model.fill(text, candidates=["piano", "flute", "drums", *extra], baseline=baseline).predictions
+            for extra in ([], ["glockenspiel"])
+        )
+        kept = [answer for answer in more if answer.word != "glockenspiel"]
+        assert [answer.word for answer in kept] == [answer.word for answer in few]
+        assert kept[0].share / kept[1].share == pytest.approx(few[0].share / few[1].share, rel=1e-2)
+    text = GENE_OF.format(DISEASES[2])
+    [among_all], [alone] = (model.fill(text, 1, candidates=words).predictions for words in (None, [GENES[2]]))
+    [by_base] = model.fill(text, candidates=[GENES[2]], baseline=True).predictions
+    assert among_all.probability == pytest.approx(alone.probability, rel=1e-2)
+    assert np.log([among_all.base_probability, alone.base_probability]) == pytest.approx(
+        np.log(by_base.probability), abs=0.1
+    )
 
 
 def test_one_model_learns_several_corpora(embedded, cli, tmp_path):
@@ -282,30 +283,6 @@ def test_one_model_learns_several_corpora(embedded, cli, tmp_path):
     assert run.settings["corpus"] == ["even", "odd"] and set(run.sources) == {"even", "odd"}
     assert [best(embedded.mgbert(), GENE_OF.format(disease)).word for disease in DISEASES[:2]] == GENES[:2]
     assert embedded.evaluate_cloze(masks=5).details["data"] == "even dev, odd dev"
-
-
-@pytest.mark.parametrize(
-    ("name", "family", "is_inverse"),
-    [
-        ("biolink:subclass_of", "is a", False),
-        ("hyponym", "is a", True),
-        ("may_be_treated_by", "treats", True),
-        ("may_treat", "treats", False),
-        ("gene_product_encoded_by_gene", "encodes", True),
-        ("has_blood_type", None, False),
-    ],
-)
-def test_a_relation_finds_its_family_by_name(name, family, is_inverse):
-    relation = Relation.named(name)
-    assert (relation.family and relation.family.names[0], relation.is_inverse) == (family, is_inverse)
-
-
-def test_the_benchmarks_wordings_are_not_in_the_phrasebook():
-    asked = set()
-    for graph in ("umls", "wordnet"):
-        with (Path(__file__).parent.parent / f"benchmarks/wordings/{graph}.tsv").open() as file:
-            asked |= {wording for row in csv.DictReader(file, delimiter="\t") for wording in row["test"].split("|")}
-    assert len(asked) > 80 and not asked & {wording for family in phrasebook() for wording in family.wordings}
 
 
 pairs = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), max_size=40)

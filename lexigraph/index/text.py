@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import feather
 
+from lexigraph.core.blocks import PARAGRAPH, TERM
 from lexigraph.core.corpus import document_bounds, with_column
-from lexigraph.core.graph import among, node_schema
+from lexigraph.core.graph import Graph, among, node_schema
 from lexigraph.core.schema import DOCUMENT
 
-_SENTENCES = pa.schema({"text": "string", "split": "string", "counted": "bool", "document": "int64", "place": "int64"})
+_STORED = {"text": "string", "split": "string", "counted": "bool", "block": "string", "level": "int64"}
+_SENTENCES = pa.schema(_STORED | {"document": "int64", "place": "int64"})
 FILES = ("sentences.arrow", "documents.arrow")
 
 
@@ -42,7 +45,7 @@ class Text:
         for sentences, documents in corpora:
             document = sentences["document"].to_numpy()
             place = np.arange(len(sentences)) - document_bounds(sentences, len(documents))[document]
-            columns = sentences.select(_SENTENCES.names[:3]).columns
+            columns = sentences.select(list(_STORED)).columns
             before = sum(map(len, all_documents))
             all_sentences.append(pa.table([*columns, document + before, place], schema=_SENTENCES))
             all_documents.append(documents)
@@ -53,9 +56,35 @@ class Text:
         """Each sentence is a document, named by its number. A graph has counted those of `train`."""
         rows = np.arange(len(train) + len(dev))
         splits = ["train"] * len(train) + ["dev"] * len(dev)
-        sentences = pa.table([[*train, *dev], splits, rows < len(train), rows, np.zeros_like(rows)], schema=_SENTENCES)
+        zeros = np.zeros_like(rows)
+        columns = [[*train, *dev], splits, rows < len(train), pa.repeat(PARAGRAPH, len(rows)), zeros, rows, zeros]
+        sentences = pa.table(columns, schema=_SENTENCES)
         names = [{"name": f"sentence {row + 1}"} for row in rows.tolist()]
         return cls(sentences, pa.Table.from_pylist(names, node_schema(DOCUMENT)))
+
+    @classmethod
+    def of_definitions(cls, graph: Graph) -> "Text":
+        """Each definition is a document that is named after its source: its word as a term, and then its text.
+
+        Of several words that share a definition, it takes a concept's own label.
+        """
+        edges = graph.edges["DEFINED_AS"]
+        words = graph.keys("Word").take(edges["start"])
+        texts = graph.nodes["Definition"]["text"].take(edges["end"]).fill_null("")
+        is_synonym = ~among(words, graph.nodes["Concept"]["name"])
+        table = pa.table({"word": words, "text": texts, "source": edges["source"], "rank": edges["rank"]})
+        keys = [(name, "ascending") for name in ("synonym", "rank", "word", "source", "text")]
+        order = pc.sort_indices(table.append_column("synonym", pa.array(is_synonym)), keys).to_numpy()
+        table = table.take(order[np.sort(np.unique(edges["end"].to_numpy()[order], return_index=True)[1])])
+
+        document, place = np.divmod(np.arange(2 * len(table)), 2)
+        both = pa.chunked_array([*table["word"].chunks, *table["text"].chunks], pa.string())
+        blocks = pa.array([TERM, PARAGRAPH]).take(place)
+        unused = [pa.repeat("train", len(place)), np.zeros(len(place), bool)]
+        columns = [both.take(document + place * len(table)), *unused, blocks, place, document, place]
+        nodes = dict.fromkeys(node_schema(DOCUMENT).names, pa.nulls(len(table), pa.string()))
+        nodes |= {"name": table["source"], "source": table["source"]}
+        return cls(pa.table(columns, schema=_SENTENCES), pa.table(nodes))
 
     @classmethod
     def load(cls, folder: Path) -> "Text":

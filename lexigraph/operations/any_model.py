@@ -12,8 +12,11 @@ from lexigraph.operations.kinds import ModelKind, find_kind, require_settings_of
 from lexigraph.operations.naming import source_files
 from lexigraph.operations.status import why_stale
 from lexigraph.store.storage import Snapshot, Storage
+from lexigraph.text.hub import DEFAULT_BASE
 
 log = logging.getLogger(__name__)
+
+_UNTRAINED = "no run"
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,22 @@ class Models:
             loaded = self._storage.read(lambda now: self._reuse_or_load(now, kind, run, source, device))
             self._loaded[kind.name] = loaded
         return loaded.model
+
+    def filler(self, run: str | None, device: str) -> Any:
+        """A masked-word run if there is one, and otherwise the base model of the newest corpus."""
+        from lexigraph.models.masked_words.answering import UntrainedFiller
+
+        runs_here, sources = self._storage.read(lambda now: (now.catalog.runs(), now.catalog.sources()))
+        if run or any(own.kind == "mgbert" for own in runs_here.values()):
+            return self.load("mgbert", run, device=device)
+        bases = [source.details["base"] for source in sources.values() if source.kind == "corpus"]
+        base = bases[-1] if bases else DEFAULT_BASE
+        with self._loading:
+            last = self._loaded.get(_UNTRAINED)
+            if last is None or last.state != (base, device):
+                last = _Loaded(UntrainedFiller(base, self._storage.read_index, device), Path(), (base, device))
+            self._loaded[_UNTRAINED] = last
+        return last.model
 
     def unload(self) -> None:
         self._loaded.clear()

@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from lexigraph.core.relations import HAS_KIND, IS_KIND, phrase_of
 from lexigraph.core.schema import CONCEPT, EDGES
 from lexigraph.store.cross_references import Counterpart, CrossReference, counterparts, cross_references
 from lexigraph.store.engine import EdgeFilter, View, in_order
 from lexigraph.store.lookup import Concept
-from lexigraph.text.letters import is_alphabetic
 
-KIND_OF = {"isa", "subclassof", "hypernym", "instancehypernym", "broader", "instanceof", "type"}
-"""How OBO, OWL, WordNet, SKOS and ConceptNet say "is a kind of", in lower case and without separators."""
-HAS_KIND = {"hyponym", "instancehyponym", "narrower"}
 _DEEPEST = 30
 
 
@@ -40,7 +37,7 @@ def place(view: View, key: str) -> PlacedConcept:
     above = parents
     while above and above[0] not in [key, *chain] and len(chain) < _DEEPEST:
         chain.append(above[0])
-        above = [row["end"] for row in _triples(view, above[0], "start") if _plain(row["relation"]) in KIND_OF]
+        above = [row["end"] for row in _triples(view, above[0], "start") if phrase_of(row["relation"]) == IS_KIND]
     keys = [key, *parents, *chain, *children, *(other for others in relations.values() for other in others)]
     concepts = {row["id"]: Concept(**row) for row in view.nodes(CONCEPT, keys).to_pylist()}
     names = in_order(view.edges(EDGES["NAMES"], EdgeFilter([key], "end")))["start"].unique().to_pylist()
@@ -90,19 +87,19 @@ def _links(view: View, key: str) -> tuple[list[str], list[str], dict[str, list[s
     relations: dict[str, dict[str, None]] = {}
     outgoing = _triples(view, key, "start")
     for row in outgoing:
-        relation = _plain(row["relation"])
-        if relation in KIND_OF:
+        relation = phrase_of(row["relation"])
+        if relation == IS_KIND:
             parents[row["end"]] = None
-        elif relation in HAS_KIND:
+        elif relation == HAS_KIND:
             children[row["end"]] = None
         else:
             relations.setdefault(row["relation"] or "related", {})[row["end"]] = None
     stated = {row["end"] for row in outgoing}
     for row in _triples(view, key, "end"):
-        relation = _plain(row["relation"])
-        if relation in KIND_OF:
+        relation = phrase_of(row["relation"])
+        if relation == IS_KIND:
             children[row["start"]] = None
-        elif relation in HAS_KIND:
+        elif relation == HAS_KIND:
             parents[row["start"]] = None
         elif row["start"] not in stated:  # WordNet states most relations both ways.
             relations.setdefault(f"inverse {row['relation'] or 'related'}", {})[row["start"]] = None
@@ -111,9 +108,3 @@ def _links(view: View, key: str) -> tuple[list[str], list[str], dict[str, list[s
 
 def _triples(view: View, key: str, side: str) -> list[dict[str, str]]:
     return in_order(view.edges(EDGES["RELATED"], EdgeFilter([key], side))).to_pylist()
-
-
-def _plain(relation: str | None) -> str:
-    """`biolink:subclass_of` reads as `subclassof`."""
-    name = (relation or "").rpartition(":")[2]
-    return "".join(filter(is_alphabetic, name.lower()))

@@ -35,6 +35,8 @@ def cite(item: Cited, *marked: str) -> Html:
     parts = []
     if item.path:
         parts.append(linked_path(item.path))
+    if item.path and item.document and not item.sentence:
+        parts.append(note(item.document))
     if item.sentence:
         parts.append(html("“", _excerpt(item.sentence, [*marked, item.word]), "” ", note(_place(item))))
     return html(*parts, between=" ") if parts else links.to_word(item.word)

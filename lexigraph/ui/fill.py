@@ -7,7 +7,7 @@ from lexigraph.ui import layouts, links, text
 from lexigraph.ui.citations import cite
 from lexigraph.ui.drawing import EDGE_COLORS, Drawing
 from lexigraph.ui.nouns import counted
-from lexigraph.ui.shared import answering, choose_run, kept, trained_on, workspace
+from lexigraph.ui.shared import answering, choose_run, filled_status, kept, trained_on, workspace
 from lexigraph.ui.text import Html, html, note, tag
 from lexigraph.ui.wording import LABELS
 
@@ -35,6 +35,8 @@ _ABOUT_A_WORD = {
 _KINDS = _ABOUT_A_WORD | {
     "RELATED": "related",
     "gloss": "a definition",
+    "definition": "a definition",
+    "passage": "a passage",
     "this text": "in this text",
     "frequency": "common in the corpus",
 }
@@ -44,11 +46,12 @@ _PATH_KIND = "Concept relation"
 
 def show() -> None:
     text.title("Fill the mask")
-    run = choose_run("mgbert")
-    examples = _examples(trained_on(run), run.created)
+    status = filled_status()
+    run = choose_run("mgbert") if any(run.kind == "mgbert" for run in status.runs) else None
+    examples = _examples(*((trained_on(run), run.created) if run else (_newest_corpus(status), "")))
     st.session_state.setdefault("sentence", examples[0])
     left, right = st.columns([2, 1])
-    hint = "Write [MASK] or ___ for a gap."
+    hint = "Ask a question, or write [MASK] or ___ for a gap."
     sentence = left.text_input("Sentence", max_chars=LONGEST_TEXT, help=hint, **kept("sentence"))
     listed = right.text_input(LABELS["candidates"], placeholder="Optional, with commas between", **kept("candidates"))
     st.pills(
@@ -63,20 +66,28 @@ def show() -> None:
         return
     candidates = tuple(dict.fromkeys(word.strip() for word in listed.split(",") if word.strip())) or None
     with st.spinner("Predicting"):
-        model = workspace().mgbert(run.name)
+        model = workspace().filler(run.name if run else None)
         with answering:
-            ours = model.fill(sentence, len(candidates) if candidates else TOP, candidates=candidates).predictions
-            plain = model.fill(sentence, 5, candidates=candidates, baseline=True).predictions
-    text.legend({"With the graph": text.BLUE, f"Plain {model.settings.base.rpartition('/')[2]}": text.GREY})
+            filled = model.fill(sentence, len(candidates) if candidates else TOP, candidates=candidates)
+            has_gap = not lexigraph.is_a_question(sentence)
+            plain = model.fill(sentence, 5, candidates=candidates, baseline=True).predictions if has_gap else []
+    if filled.note:
+        st.info(text.message(filled.note))
+    ours = filled.predictions
+    text.legend({"With the graph": text.BLUE, f"Plain {model.base.rpartition('/')[2]}": text.GREY})
     _answers(sentence, ours)
-    st.caption(
-        text.literal("The plain model's own choices: " + ", ".join(" / ".join(p.words or [p.word]) for p in plain))
-    )
+    if plain:
+        choices = ", ".join(" / ".join(p.words or [p.word]) for p in plain)
+        st.caption(text.literal(f"The plain model's own choices: {choices}"))
     st.caption("A number is what that evidence adds to the answer's score. Adding 0.7 doubles its odds.")
     drawn = st.expander("The evidence as a drawing", key="drawing", on_change="rerun")
     if drawn.open:  # A graph that is laid out while hidden does not fit its frame.
         with drawn:
             _draw(ours)
+
+
+def _newest_corpus(status: lexigraph.Status) -> str:
+    return next((source.name for source in reversed(status.sources) if source.kind == "corpus"), "")
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
@@ -111,6 +122,8 @@ def _answers(sentence: str, predictions: list[lexigraph.Prediction]) -> None:
             text.bar(prediction.probability, longest, text.BLUE, text.percent(prediction.probability)),
             text.bar(prediction.base_probability, longest, text.GREY, text.percent(prediction.base_probability)),
         ]
+        if prediction.basis == "stated":
+            score.append(tag("div", note("Your sources state this.")))
         if prediction.share is not None:
             score.append(note(f"{text.percent(prediction.share)} among the candidates"))
         rows.append(tag("div", tag("div", *score), tag("div", _evidence(prediction)), style="answer"))
@@ -120,7 +133,7 @@ def _answers(sentence: str, predictions: list[lexigraph.Prediction]) -> None:
 def _phrase(sentence: str, prediction: lexigraph.Prediction) -> Html:
     """The answer. With several masks that is the filled sentence, since the words alone do not say which goes where."""
     between = lexigraph.MASK.split(sentence)
-    if len(between) == 2:
+    if len(between) <= 2:
         return links.to_word(prediction.word)
     parts = [between[0]]
     for word, after in zip(prediction.words, between[1:], strict=True):

@@ -8,13 +8,13 @@ from itertools import compress
 import numpy as np
 
 from lexigraph.core.schema import FILL_EDGES
-from lexigraph.index.arrays import Rows, distinct_rows
+from lexigraph.index.arrays import Rows
 from lexigraph.index.index import Index
 from lexigraph.index.names import can_be_term, is_common
 from lexigraph.index.pieces import PieceText
 from lexigraph.index.short_forms import commonest_first
 from lexigraph.index.terms.counts import Abbreviations, TermCorpus
-from lexigraph.index.terms.facts import Knowledge, Links, twins_of
+from lexigraph.index.terms.facts import Knowledge
 from lexigraph.index.terms.forms import Forms
 from lexigraph.index.terms.graph_names import GraphNames
 from lexigraph.index.terms.numbers import UNKNOWN, Terms
@@ -91,17 +91,10 @@ class Indexer:
 
         concepts = len(gloss_texts)
         in_glosses = in_glosses.where(is_content[in_glosses.term])
-        referring, referred = twins_of(graph)
-        ids = graph.keys("Concept").to_pylist()
-        indexed = names.indexed(name_terms, form_of_number[name_numbers], size, referring, referred)
         self._knowledge = Knowledge(
-            ids,
-            names.labels(indexed, ids),
-            indexed,
-            Links.of(graph),
-            distinct_rows(referring, referred, concepts),
-            Passages.of(in_glosses, Postings.of(in_glosses.passage, in_glosses.term, concepts, size)),
-            gloss_texts,
+            **vars(names.facts(name_terms, form_of_number[name_numbers], size)),
+            glosses=Passages.of(in_glosses, Postings.of(in_glosses.passage, in_glosses.term, concepts, size)),
+            gloss_texts=gloss_texts,
         )
 
     def counting(self, counted: np.ndarray | None = None, held_out: Sequence[str] = ()) -> TermIndex:

@@ -39,6 +39,8 @@ class Links:
     direction: np.ndarray  # By bundle.
     targets: Rows  # By bundle.
     between: Pairs  # For two concepts, 1 more than the narrowest bundle that joins them.
+    sources: list[str]
+    source_of: Pairs  # For a bundle and one of its targets, the place of that triple's source.
 
     @classmethod
     def of(cls, graph: Graph) -> "Links":
@@ -53,13 +55,22 @@ class Links:
         bundle = Pairs(sizes.keys, np.arange(len(sizes.keys))).get(start, direction)
         owner, bundle_direction = sizes.sides()
         narrowest_first = np.lexsort((direction, sizes.values[bundle]))
+        sources = graph.edges["RELATED"]["source"].fill_null("")
+        distinct = pc.unique(sources).sort()
+        source = np.tile(pc.index_in(sources, distinct).to_numpy(), 2)
+        by_source = np.argsort(source, kind="stable")
         return cls(
             relations.to_pylist(),
             Rows.grouped(owner, np.arange(len(owner)), len(graph.nodes["Concept"]), -sizes.values),
             bundle_direction.astype(np.int32),
             Rows.grouped(bundle, target, len(owner), -target),
             Pairs.of(start[narrowest_first], target[narrowest_first], bundle[narrowest_first].astype(np.int32) + 1),
+            distinct.to_pylist(),
+            Pairs.of(bundle[by_source], target[by_source], source[by_source]),
         )
+
+    def source(self, bundle: int, target: int) -> str:
+        return self.sources[int(self.source_of.get(bundle, target))]
 
     def relation(self, direction: int) -> str:
         return self.relations[direction // 2]
@@ -71,16 +82,14 @@ class Links:
 
 
 @dataclass(frozen=True)
-class Knowledge:
-    """`twins` joins a concept to one whose id it gives as a cross-reference. `glosses` has a passage a concept."""
+class Facts:
+    """`twins` joins a concept to one whose id it gives as a cross-reference."""
 
     ids: list[str]
     label_texts: list[str]  # As the graph spells them. A concept with no name has its id.
     names: Names
     links: Links
     twins: Rows
-    glosses: Passages
-    gloss_texts: list[str]
 
     def senses(self, terms: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The concepts that some terms name, and their twins: a position in `terms`, a concept, and its NAMES edge."""
@@ -97,6 +106,19 @@ class Knowledge:
         """The form of each concept's first name, after its position in `concepts`."""
         owner, edges = self.names.by_concept.first(concepts, 1)
         return owner, self.names.form[edges]
+
+
+@dataclass(frozen=True)
+class Knowledge(Facts):
+    """`glosses` has a passage for each concept."""
+
+    glosses: Passages
+    gloss_texts: list[str]
+
+
+def path_to(answer: str, path: str) -> str:
+    """A path that ends at the answer itself, where its last concept has another label."""
+    return path if path.lower().endswith(f" {answer.lower()}") else f"{path} -[also called]-> {answer}"
 
 
 def twins_of(graph: Graph) -> tuple[np.ndarray, np.ndarray]:

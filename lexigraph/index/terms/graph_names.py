@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from lexigraph.core.graph import Graph, among, numbers
-from lexigraph.index.arrays import Rows
+from lexigraph.index.arrays import Rows, distinct_rows
 from lexigraph.index.names import general_sources
-from lexigraph.index.terms.facts import Names
+from lexigraph.index.terms.facts import Facts, Links, Names, twins_of
 from lexigraph.index.terms.numbers import UNKNOWN
 from lexigraph.text.identifiers import looks_like_id
 from lexigraph.text.tokens import phrase_keys
@@ -16,6 +16,7 @@ class GraphNames:
     """`spellings`, `keys` and `is_general` have an entry for each edge, in the same order on any engine."""
 
     def __init__(self, graph: Graph) -> None:
+        self._graph = graph
         edges = graph.edges["NAMES"].sort_by([("start", "ascending"), ("end", "ascending"), ("source", "ascending")])
         self._concept = edges["end"].to_numpy()
         self._concepts = len(graph.nodes["Concept"])
@@ -28,13 +29,17 @@ class GraphNames:
 
         self.is_general = among(edges["source"], general_sources(words, edges["source"]))
 
-    def labels(self, names: Names, ids: list[str]) -> list[str]:
+    def facts(self, terms: np.ndarray, forms: np.ndarray, size: int) -> Facts:
+        """`terms` and `forms` number each edge's name, among `size` terms."""
+        referring, referred = twins_of(self._graph)
+        names = self._indexed(terms, forms, size, referring, referred)
+        ids = self._graph.keys("Concept").to_pylist()
         labels = list(ids)
         for concept, edge in zip(*names.by_concept.first(np.arange(len(ids)), 1), strict=True):
             labels[concept] = self.spellings[edge]
-        return labels
+        return Facts(ids, labels, names, Links.of(self._graph), distinct_rows(referring, referred, len(ids)))
 
-    def indexed(
+    def _indexed(
         self, terms: np.ndarray, forms: np.ndarray, size: int, referring: np.ndarray, referred: np.ndarray
     ) -> Names:
         """A concept that is known only by its id takes the label of one that is `referring` to it."""

@@ -14,11 +14,15 @@ _COLUMNS = ("context", "context_s1", "context_s2", "context_aff", "context_neg",
 
 
 def read_gapped_lines(path: str | Path) -> list[str]:
-    """The lines of a file that are not blank, each with a mask."""
+    """The lines of a file that are not blank, each with a mask or a question mark."""
     numbered = [(number, line.strip()) for number, line in enumerate(read_lines(path, as_they_are=True), 1)]
     for number, line in numbered:
-        if line and not MASK.search(line):
-            raise malformed(Path(path), number, f"`{line[:60]}` has 0 masks. Write [MASK] for a word to predict")
+        if line and not MASK.search(line) and "?" not in line:
+            raise malformed(
+                Path(path),
+                number,
+                f"`{line[:60]}` has 0 masks. Write [MASK] for a word to predict, or end a question with ?",
+            )
     return [line for _, line in numbered if line]
 
 

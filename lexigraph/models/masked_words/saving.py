@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lexigraph.core.graph import Graph
 from lexigraph.core.paths import writing_output
-from lexigraph.core.schema import FILL_EDGES
+from lexigraph.core.schema import FILL_EDGES, READ_EDGES
 from lexigraph.index.index import FixedIndex, Index
 from lexigraph.index.text import Text
 from lexigraph.models.masked_words.files import FINE_TUNED_BASELINE, GRAPH_FOLDER, MODEL_CARD
@@ -16,6 +16,7 @@ from lexigraph.text.hub import as_recorded
 
 log = logging.getLogger(__name__)
 
+SAVED_EDGES = tuple(dict.fromkeys(FILL_EDGES + READ_EDGES))
 _CARD = """\
 ---
 pipeline_tag: fill-mask
@@ -51,7 +52,7 @@ def save(run: Path, settings: MGBertSettings, index: Index | None, folder: Path)
 
 
 def save_index(index: Index, folder: Path) -> None:
-    index.graph(FILL_EDGES).write(folder / GRAPH_FOLDER, "zstd")
+    index.graph(SAVED_EDGES).write(folder / GRAPH_FOLDER, "zstd")
     index.text.save(folder)
 
 

@@ -13,8 +13,6 @@ from lexigraph.models.masked_words.backbone.network import MaskedLM
 from lexigraph.models.masked_words.backbone.precision import resolved
 from lexigraph.models.masked_words.backbone.reader import Reader
 from lexigraph.models.masked_words.evaluation import cloze, held_out
-from lexigraph.models.masked_words.facts.meanings import ENCODER
-from lexigraph.models.masked_words.facts.questions import Facts, facts_of
 from lexigraph.models.masked_words.files import FINE_TUNED_BASELINE, SETTINGS_FILE
 from lexigraph.models.masked_words.filling.predictor import Predictor
 from lexigraph.models.masked_words.learning import Learning, TrainingData
@@ -55,16 +53,14 @@ def train(
     if not accelerator.is_main_process:
         raise SystemExit(0)
     prior = None
-    facts = None
     if settings.has_prior:
         network.narrow(resolved(settings.precision, device))
         prior = training.fit_prior_and_ranker(Reader(network, pieces, settings.precision))
-        facts = facts_of(text.terms)
     pieces.tokenizer.save_pretrained(folder)
     settings.write(folder / SETTINGS_FILE)
-    record_revisions(folder, [settings.base, ENCODER] if facts else [settings.base])
+    record_revisions(folder, [settings.base])
     held_out.record_seen(folder, text.train + text.dev.used)
-    return training.final_report(network, prior, facts)
+    return training.final_report(network, prior)
 
 
 @dataclass
@@ -80,10 +76,8 @@ class _Training:
     rows: dict[str, cloze.Outcomes] = field(default_factory=dict)
     report: Report = field(default_factory=Report)
 
-    def score(self, network: MaskedLM, prior: Prior | None = None, facts: Facts | None = None) -> cloze.Scored:
-        return cloze.outcomes(
-            Predictor(network, self.pieces, self.settings.precision, prior, facts), self.text.dev.scored
-        )
+    def score(self, network: MaskedLM, prior: Prior | None = None) -> cloze.Scored:
+        return cloze.outcomes(Predictor(network, self.pieces, self.settings.precision, prior), self.text.dev.scored)
 
     def fine_tune_baseline(self, network: MaskedLM) -> None:
         self._fine_tune(network, "the baseline")
@@ -116,11 +110,11 @@ class _Training:
         fit_scorer(examples, self.settings.seed).save(self.folder)
         return Prior(self.text.corpus, correction)
 
-    def final_report(self, network: MaskedLM, prior: Prior | None, facts: Facts | None) -> Report:
+    def final_report(self, network: MaskedLM, prior: Prior | None) -> Report:
         if not self.text.dev.scored:
             self.report.notes.append("The corpus has too few dev sentences outside train, so the model was not scored.")
             return self.report
-        scored = self.score(network, prior, facts)
+        scored = self.score(network, prior)
         if prior:
             self.rows[cloze.WITHOUT_PRIOR if self.settings.has_graph_layer else cloze.BASE] = scored.plain
         self.rows[cloze.OURS] = scored.full

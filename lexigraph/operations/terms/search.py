@@ -25,6 +25,7 @@ class Found(IntEnum):
     ITSELF = 0
     IN_A_LONGER_NAME = 1
     AS_A_SHORT_FORM = 2
+    AS_ITS_LONG_FORM = 3
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,17 @@ def examples(index: LiveIndex, word: str, top: int) -> list[Example]:
 
 
 def _occurrences(index: LiveIndex, term: str) -> tuple[Hits, np.ndarray]:
-    """Where the text has a term, its variants or its short forms, and which kind of `Found` each is."""
+    """Where the text has a term, its variants, its short forms or its long form, and which kind of `Found` each is."""
     [key] = phrase_keys([term])
     spellings = [term, *(own for row in index.terms_with(key) for own in (row["term"], *row["variants"]))]
     pairs = index.abbreviations()
     long_keys = phrase_keys([pair.long for pair in pairs])
     shorts = [pair.short for pair, long in zip(pairs, long_keys, strict=True) if identity(long) == identity(key)]
     search = index.whole_search
-    hits = search.find([spellings, *([short] for short in shorts)])
+    usual_long_form = index.tagger.long_form(identity(key))
+    longs = [pair.long for pair, long in zip(pairs, long_keys, strict=True) if identity(long) == usual_long_form]
+    hits = search.find([spellings, *([short] for short in shorts), longs])
+    is_long_form = hits.word > len(shorts)
 
     # The sentences that were found are tagged, to see what each hit is a part of.
     sentences, own = np.unique(hits.text, return_inverse=True)
@@ -107,7 +111,8 @@ def _occurrences(index: LiveIndex, term: str) -> tuple[Hits, np.ndarray]:
     starts, ends = np.append(matches.first, 0)[match], np.append(matches.last + 1, 0)[match]
     is_inside = (ends >= first + hits.end - hits.first) & (ends - starts > hits.end - hits.first)
     in_a_name = is_inside & np.append(vocabulary.named[matches.phrase], False)[match]
-    how = np.select([hits.word > 0, in_a_name], [Found.AS_A_SHORT_FORM, Found.IN_A_LONGER_NAME], Found.ITSELF)
+    kinds = [Found.AS_ITS_LONG_FORM, Found.AS_A_SHORT_FORM, Found.IN_A_LONGER_NAME]
+    how = np.select([is_long_form, hits.word > 0, in_a_name], kinds, Found.ITSELF)
 
     # A short form means what its own document says, and otherwise what the corpora say most often.
     documents = index.whole_text.document
@@ -116,7 +121,7 @@ def _occurrences(index: LiveIndex, term: str) -> tuple[Hits, np.ndarray]:
         meant.setdefault((defined.document, identity(defined.short_key)), identity(defined.long_key))
     short_forms = [identity(short) for short in phrase_keys(shorts)]
     usual = [index.tagger.long_form(short) for short in short_forms]
-    is_kept = hits.word == 0
+    is_kept = (hits.word == 0) | is_long_form
     for at in np.flatnonzero(~is_kept & ~is_inside).tolist():
         short = hits.word[at] - 1
         is_kept[at] = bool(usual[short]) and meant.get(

@@ -1,7 +1,7 @@
 """Masked sentences, and batches of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from lexigraph.core.errors import InputError
-from lexigraph.models.masked_words.backbone.gaps import Gap
 from lexigraph.text.pieces import MASK, Pieces
 
 SPECIAL_TOKENS = 2  # The model reads one before each sentence and one after it.
@@ -22,15 +21,11 @@ Sentence = list[int]
 
 @dataclass(frozen=True, slots=True)
 class Mask:
-    """A sentence without special tokens, and the position to predict. `group` numbers the sentence.
-
-    `gap` is the text as the user wrote it, where the tokens came from one.
-    """
+    """A sentence without special tokens, and the position to predict. `group` numbers the sentence."""
 
     tokens: Sentence
     at: int
     group: int = 0
-    gap: Gap | None = None
 
     @classmethod
     def first_in(cls, tokens: Sentence, pieces: Pieces) -> "Mask":
@@ -40,7 +35,7 @@ class Mask:
     @classmethod
     def of_text(cls, text: str, pieces: Pieces) -> "Mask":
         """The first gap of a user's text."""
-        return replace(cls.first_in(parse(text, pieces), pieces), gap=Gap.first_in(text))
+        return cls.first_in(parse(text, pieces), pieces)
 
     @property
     def answer(self) -> int:
@@ -58,17 +53,10 @@ class Mask:
         """The sentence as the model reads it."""
         return [*self.before, pieces.mask_id, *self.after]
 
-    def spelled(self, pieces: Pieces) -> Gap:
-        """The text that the tokens spell. An added word's id is left out, since its pieces follow it."""
-        first_added = len(pieces.tokenizer)
-        sides = ([token for token in side if token < first_added] for side in (self.before, self.after))
-        before, after = (pieces.spell(side).replace(" - ", "-").replace(" ' ", "'") for side in sides)
-        return Gap(before + " ", " " + after)
-
     def windowed(self) -> "Mask":
         """At most `CONTEXT` tokens, with the mask as near the middle as the text allows."""
         start = max(0, min(self.at - CONTEXT // 2, len(self.tokens) - CONTEXT))
-        return Mask(self.tokens[start : start + CONTEXT], self.at - start, self.group, self.gap)
+        return Mask(self.tokens[start : start + CONTEXT], self.at - start, self.group)
 
 
 class Batch(NamedTuple):
@@ -112,7 +100,8 @@ def between_masks(text: str) -> list[str]:
     count = len(parts) - 1
     if not 1 <= count <= MOST_MASKS:
         raise InputError(
-            f"`{text[:60]}` has {count} masks. Write [MASK] for a word to predict, up to {MOST_MASKS} times."
+            f"`{text[:60]}` has {count} masks. Write [MASK] for a word to predict, up to {MOST_MASKS} times. "
+            "A question needs no mask, unless reading is turned off."
         )
     return parts
 

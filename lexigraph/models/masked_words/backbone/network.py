@@ -1,6 +1,5 @@
 """A pretrained masked language model of the BERT family."""
 
-import warnings
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from lexigraph.core.errors import ModelError
-from lexigraph.models.device import choose_int8_engine
+from lexigraph.models.device import to_int8
 from lexigraph.models.masked_words.backbone.families import head_of, require_fit
 from lexigraph.models.masked_words.backbone.precision import computing_in
 from lexigraph.text.hub import DEFAULT_BASE, from_pretrained, quietly
@@ -93,9 +92,7 @@ class MaskedLM(nn.Module):
                     layer.bfloat16()
         elif precision == "int8":
             self.cpu()
-            choose_int8_engine()
-            with warnings.catch_warnings(action="ignore"):  # torch announces that this will move to another package.
-                torch.ao.quantization.quantize_dynamic(self.model.base_model, {nn.Linear}, inplace=True)
+            to_int8(self.model.base_model)
 
     def save(self, folder: Path) -> None:
         """Write a `transformers` folder."""

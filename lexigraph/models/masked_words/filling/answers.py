@@ -16,11 +16,11 @@ LEAST_BEAM = 5  # With several masks, the best whole filling need not start with
 
 
 def likeliest(
-    predictor: Predictor, texts: Sequence[str], sentences: list[Sentence], allowed: Sequence[np.ndarray], top: int
+    predictor: Predictor, sentences: list[Sentence], allowed: Sequence[np.ndarray], top: int
 ) -> list[list[Filling]]:
     """Each sentence's `top` fillings, with one piece for each gap."""
     width = top if all(has_one_gap(tokens, predictor.pieces) for tokens in sentences) else max(top, LEAST_BEAM)
-    return [fillings[:top] for fillings in search(predictor, texts, sentences, allowed, width)]
+    return [fillings[:top] for fillings in search(predictor, sentences, allowed, width)]
 
 
 def score_candidates(

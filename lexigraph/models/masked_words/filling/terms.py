@@ -1,5 +1,6 @@
 """Filling gaps with whole words and phrases: one pass of the base model for a gap, then the ranker."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,10 +15,11 @@ from lexigraph.models.masked_words.backbone.reader import Reader
 from lexigraph.models.masked_words.backbone.reading import Reading
 from lexigraph.models.masked_words.filling.answers import LEAST_BEAM
 from lexigraph.models.masked_words.filling.predictor import Predictor
+from lexigraph.models.masked_words.predictions import GUESS, PREDICTED, Prediction
 from lexigraph.models.masked_words.ranker.context import GapContext
 from lexigraph.models.masked_words.ranker.network import Scorer
 from lexigraph.models.masked_words.ranker.pool import CandidatePool
-from lexigraph.models.masked_words.ranker.ranking import Explained, Ranking
+from lexigraph.models.masked_words.ranker.ranking import UNSUPPORTED, Explained, Ranking
 from lexigraph.text.pieces import MASK
 
 
@@ -67,12 +69,11 @@ class TermFiller:
         assert predictor.prior
         masks = [Mask.of_text(gap.filled("[MASK]"), predictor.pieces) for gap in gaps]
         readings = [Reading.of(gap, self.sources.lexicon) for gap in gaps]
-        facts = predictor.facts.answers(readings) if predictor.facts else [[] for _ in gaps]
         for batch, plain in predictor.read_masks(masks):
             adjusted = predictor.prior.adjust([masks[at] for at in batch], plain)
             for at, own, with_prior in zip(batch, plain, adjusted, strict=True):
                 context = GapContext(self.sources, readings[at], own.numpy(), with_prior.scores.numpy(), self.text)
-                yield at, CandidatePool(context, predictor.pieces, wanted, facts[at], words)
+                yield at, CandidatePool(context, predictor.pieces, wanted, words)
 
     def likeliest(self, texts: Sequence[str], top: int) -> list[list[Attempt]]:
         """A beam search over each text's gaps, from left to right."""
@@ -114,3 +115,17 @@ class TermFiller:
         for batch, scores in self.base.read_masks(list(masks.values())) if masks else ():
             found |= {numbers[at]: row for at, row in zip(batch, scores.numpy(), strict=True)}
         return found
+
+
+def prediction_of(choices: list[Choice]) -> Prediction:
+    words = [choice.explained.spelling for choice in choices]
+    notes = dict.fromkeys(choice.explained.note for choice in choices)
+    return Prediction(
+        " ".join(words),
+        probability=math.exp(sum(choice.score for choice in choices)),
+        base_probability=math.exp(sum(choice.plain for choice in choices)),
+        evidence=[reason for choice in choices for reason in choice.explained.reasons],
+        words=words,
+        note=next(iter(notes)) if len(notes) == 1 else None,
+        basis=GUESS if set(notes) == {UNSUPPORTED} else PREDICTED,
+    )

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
-from lexigraph.models.masked_words.backbone.gaps import Gap
 from lexigraph.models.masked_words.backbone.masks import Mask, Sentence
 from lexigraph.models.masked_words.backbone.reasons import Reason
 from lexigraph.models.masked_words.filling.predictor import Predictor, Scores
@@ -54,7 +53,7 @@ def rescore(predictor: Predictor, asked: Sequence[tuple[Sentence, tuple[Word, ..
 
 
 def search(
-    predictor: Predictor, texts: Sequence[str], sentences: Sequence[Sentence], allowed: Sequence[np.ndarray], width: int
+    predictor: Predictor, sentences: Sequence[Sentence], allowed: Sequence[np.ndarray], width: int
 ) -> list[list[Filling]]:
     """A beam search over each sentence's gaps, one piece a gap. `allowed` says which pieces each sentence may take."""
     mask_id = predictor.pieces.mask_id
@@ -63,7 +62,7 @@ def search(
     for turn in range(max(map(len, gaps), default=0)):
         unfinished = [number for number in range(len(sentences)) if turn < len(gaps[number])]
         growing = [(number, filling) for number in unfinished for filling in beams[number]]
-        masks = [_next_gap(texts[number], sentences[number], gaps[number], filling) for number, filling in growing]
+        masks = [_next_gap(sentences[number], gaps[number], filling) for number, filling in growing]
         grown: dict[int, list[Filling]] = {number: [] for number in unfinished}
         for at, scores in predictor.scores(masks):
             number, filling = growing[at]
@@ -95,11 +94,11 @@ def _a_mask_a_piece(tokens: Sentence, words: tuple[Word, ...], mask_id: int) -> 
     return row
 
 
-def _next_gap(text: str, tokens: Sentence, gaps: list[int], filling: Filling) -> Mask:
+def _next_gap(tokens: Sentence, gaps: list[int], filling: Filling) -> Mask:
     filled = list(tokens)
     for at, (piece,) in zip(gaps, filling.words, strict=False):
         filled[at] = piece
-    return Mask(filled, gaps[len(filling.words)], gap=None if filling.words else Gap.first_in(text)).windowed()
+    return Mask(filled, gaps[len(filling.words)]).windowed()
 
 
 def _best_pieces(scores: Scores, allowed: np.ndarray, count: int) -> list[int]:

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexigraph.index.arrays import best
 from lexigraph.index.terms.forms import Forms, same_answer
 from lexigraph.index.terms.term_list import NO_FORM
-from lexigraph.models.masked_words.facts.answers import Answers
 from lexigraph.models.masked_words.ranker.context import Candidates, GapContext
 from lexigraph.models.masked_words.ranker.extractors.base_model import SCORE_SCALE, BaseModel, UnseenNames
 from lexigraph.models.masked_words.ranker.extractors.company import Company
@@ -18,10 +16,9 @@ from lexigraph.models.masked_words.ranker.extractors.paths import Paths
 from lexigraph.models.masked_words.ranker.extractors.same_text import SameText
 from lexigraph.models.masked_words.ranker.extractors.short_forms import ShortForms
 from lexigraph.models.masked_words.ranker.extractors.similar import SimilarSentences
-from lexigraph.models.masked_words.ranker.features import ALWAYS, COLUMN, FEATURES, KNOWLEDGE, SOURCES
+from lexigraph.models.masked_words.ranker.features import ALWAYS, COLUMN, FEATURES, SOURCES
 from lexigraph.text.pieces import Pieces
 
-ANSWERS_A_QUESTION = 48
 LEAST_REST = 1e-3
 _FROM_WORDING = [
     column for name, column in COLUMN.items() if name in ("lift", "head_lift") or name.startswith("similar_")
@@ -53,12 +50,10 @@ class CandidatePool:
         context: GapContext,
         pieces: Pieces,
         wanted: int = 0,
-        facts: Sequence[Answers] = (),
         words: Sequence[str] = (),
     ) -> None:
         self.context = context
         self.pieces = pieces
-        self.facts = facts
         self._base = BaseModel(context, wanted, pieces.names[len(context.sources.lexicon.form_of_piece) :])
         self._company = Company(context)
         self._extractors: list[Extractor] = [
@@ -72,7 +67,7 @@ class CandidatePool:
             Paths(context),
             Glosses(context),
         ]
-        self._gather(wanted, words)
+        self._gather(words)
         self.table = self._describe()
 
     def cite(self, kind: str, at: int) -> Support | None:
@@ -86,10 +81,9 @@ class CandidatePool:
     def is_linked_to_subject(self, at: int) -> bool:
         return bool(self.table[at, _LINKS_TO_SUBJECT].any())
 
-    def _gather(self, wanted: int, words: Sequence[str]) -> None:
+    def _gather(self, words: Sequence[str]) -> None:
         lexicon = self.context.sources.lexicon
         proposals = [(extractor.source, extractor.forms()) for extractor in self._extractors]
-        proposals += [(KNOWLEDGE, self._likeliest(answers, wanted)) for answers in self.facts]
 
         spellings = [*(spelling for extractor in self._extractors for spelling in extractor.spellings()), *words]
         terms = lexicon.terms.of_phrases(spellings).tolist() if spellings else []
@@ -128,14 +122,6 @@ class CandidatePool:
         if form != NO_FORM and is_unused and sources.lexicon.forms.piece_count[form] == 1:
             return int(sources.lexicon.form_of_piece[sources.lexicon.forms.first_piece[form]] or form)
         return form
-
-    def _likeliest(self, answers: Answers, wanted: int) -> np.ndarray:
-        """A concept may have thousands of links. Those that the base model and the corpus favour are taken."""
-        rows = np.flatnonzero(answers.is_offered)
-        if not len(rows):
-            return rows
-        forms = answers.form[rows]
-        return best(forms, answers.shares(rows, self._base.rough(forms)), max(ANSWERS_A_QUESTION, wanted))
 
     def _describe(self) -> np.ndarray:
         table = np.zeros((len(self.candidates) + 1, len(FEATURES)), np.float32)

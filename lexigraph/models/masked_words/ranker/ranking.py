@@ -6,15 +6,16 @@ from functools import cached_property
 import numpy as np
 from scipy.special import log_softmax
 
+from lexigraph.index.terms.facts import path_to
 from lexigraph.index.terms.forms import KEPT_PIECES, same_answer
 from lexigraph.index.terms.term_list import NO_FORM
+from lexigraph.index.text import Citation
 from lexigraph.models.masked_words.backbone.reasons import RIVALS, Reason
-from lexigraph.models.masked_words.facts.mixing import mix
-from lexigraph.models.masked_words.ranker.features import FREQUENCY, KINDS, KNOWLEDGE, OF_KIND
+from lexigraph.models.masked_words.ranker.features import FREQUENCY, KINDS, OF_KIND
 from lexigraph.models.masked_words.ranker.network import NO_SCORE, Scorer
 from lexigraph.models.masked_words.ranker.pool import CandidatePool
 
-GUESS = "The base model's guess: nothing in the graph supports it."
+UNSUPPORTED = "The base model's guess: nothing in the graph supports it."
 ONLY_COMMON = "A guess: nothing in the graph links it to this text."
 LEAST_SUPPORT = 0.4  # In nats, of the odds. A smaller rise is within what the ranker does to any word.
 RULED_OUT = 7.0  # In nats: a thousandth of the base model's probability. Small rises do not support such an answer.
@@ -29,14 +30,13 @@ class Explained:
 
 
 class Ranking:
-    """`scores` has each candidate's log-probability, with the facts."""
+    """`scores` has each candidate's log-probability."""
 
     def __init__(self, pool: CandidatePool, scorer: Scorer) -> None:
         self.pool = pool
         self._scorer = scorer
         self.ranked = log_softmax(np.where(scorer.admits(pool.proposed), scorer.scores(pool.table), NO_SCORE))[:-1]
-        self._mixed = mix(pool.facts if scorer.lacking != KNOWLEDGE else (), pool.candidates.ids, self.ranked)
-        self.scores = self._mixed.scores.copy()
+        self.scores = self.ranked.copy()
         self._reasons_for: dict[int, list[Reason]] = {}
 
     def best(self, count: int) -> list[int]:
@@ -63,27 +63,19 @@ class Ranking:
 
     def explain(self, at: int) -> Explained:
         plain = self.base_score(at, self.pool.context.plain)
-        from_facts = self._mixed.reasons(at)
-        fact = next((reason for reason in from_facts if reason.relation != RIVALS), None)
         has_risen = _log_odds(self.ranked[at]) - _log_odds(plain) >= LEAST_SUPPORT
         is_on_subject = len(self.pool.context.subjects) > 0 and self.pool.is_linked_to_subject(at)
         is_ruled_out = plain - self.ranked[at] > RULED_OUT
         reasons = self._support(at) if has_risen or (is_on_subject and not is_ruled_out) else []
-        is_supported = fact is not None or any(reason.relation != FREQUENCY for reason in reasons)
+        is_supported = any(reason.relation != FREQUENCY for reason in reasons)
         if not is_supported and not has_risen:
             reasons = []
-        if fact:
-            same_path = sum(reason.effect for reason in reasons if reason.path == fact.path)
-            reasons = [replace(fact, effect=fact.effect + same_path), *(r for r in reasons if r.path != fact.path)]
         if self.scores[at] - plain < -LEAST_CITED:
-            reasons = [*reasons, self._fall(at, plain, [] if fact else from_facts)]
+            reasons = [*reasons, self._fall(at, plain)]
 
-        note = None
-        if not is_supported:
-            note = ONLY_COMMON if has_risen else GUESS
-        elif not fact:
-            note = self._doubt(at)
-        is_quoted = any(reason.document for reason in reasons if reason.effect > 0)
+        why_unsupported = ONLY_COMMON if has_risen else UNSUPPORTED
+        note = self._doubt(at) if is_supported else why_unsupported
+        is_quoted = any(reason.sentence for reason in reasons if reason.effect > 0)
         return Explained(self._spelling(at, is_quoted), reasons, note)
 
     def _support(self, at: int) -> list[Reason]:
@@ -94,6 +86,10 @@ class Ranking:
             for kind in np.argsort(-effects)[: np.count_nonzero(effects >= LEAST_CITED)]:
                 if support := self.pool.cite(KINDS[kind], at):
                     word, value, cited, path, relation = support
+                    spelling = self.pool.candidates.forms.spelling[at]
+                    if cited.sentence and same_answer(spelling) not in same_answer(cited.sentence):
+                        cited = Citation()  # It has the answer only under another name.
+                    path = path and path_to(spelling, path)
                     effect = float(effects[kind])
                     reason = Reason(relation or KINDS[kind], word, value, effect, path=path, **cited._asdict())
                     first = found.setdefault(cited.sentence or kind, reason)
@@ -113,11 +109,9 @@ class Ranking:
         effects[is_present] = _log_odds(self.ranked) - _log_odds(without)
         return effects
 
-    def _fall(self, at: int, plain: float, from_facts: list[Reason]) -> Reason:
+    def _fall(self, at: int, plain: float) -> Reason:
         """The whole fall, with the answer that gained the most probability and its strongest evidence."""
         effect = float(self.scores[at] - plain)
-        if from_facts and from_facts[0].effect < effect / 2:
-            return replace(from_facts[0], effect=effect)
         forms = self.pool.candidates.forms
         before = np.where(forms.piece_count == 1, np.exp(self.pool.context.plain[forms.first_piece]), 0)
         gained = np.exp(self.ranked) - before
@@ -140,8 +134,7 @@ class Ranking:
         pool = self.pool
         forms = pool.candidates.forms
         spelling = forms.spelling[at]
-        is_named = pool.context.sources.lexicon.is_named[forms.term[at]] and self._mixed.scores[at] > self.ranked[at]
-        if is_quoted or is_named or forms.piece_count[at] > 1 or pool.candidates.ids[at] == NO_FORM:
+        if is_quoted or forms.piece_count[at] > 1 or pool.candidates.ids[at] == NO_FORM:
             return spelling
         return spelling if pool.is_in_field(at) else pool.pieces.names[forms.first_piece[at]]
 

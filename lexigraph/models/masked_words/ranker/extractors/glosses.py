@@ -68,5 +68,7 @@ class Glosses(Extractor):
         concept = concepts[values.argmax()]
         name = self.knowledge.label_texts[concept]
         gloss = self.knowledge.gloss_texts[concept]
-        path = f"{name} -[gloss]-> {candidates.forms.spelling[at]}" if values.argmax() >= len(as_name) else None
-        return Support(name, float(values.max()), Citation(self.knowledge.ids[concept], gloss), path)
+        spelling = candidates.forms.spelling[at]
+        is_inside = values.argmax() >= len(as_name)
+        cited = Citation(self.knowledge.ids[concept], gloss if is_inside else f"{spelling}: {gloss}")
+        return Support(name, float(values.max()), cited, f"{name} -[gloss]-> {spelling}" if is_inside else None)

@@ -54,7 +54,7 @@ class Neighbours(Extractor):
         term = int(candidates.forms.term[at])
         if kind == FREQUENCY:
             count = int(self.corpus.count[form])
-            return Support(spelling, count, quote(self.context, term))
+            return Support(spelling, count, quote(self.context, term)) if count else None
         reading = self.context.reading
         left, right = (int(side.counts.get(token, form)) for side, token in self._sides.values())
         if not self.corpus.count[form]:

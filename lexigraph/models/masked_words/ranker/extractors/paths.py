@@ -3,6 +3,7 @@
 import numpy as np
 
 from lexigraph.index.arrays import best, greatest
+from lexigraph.index.text import Citation
 from lexigraph.models.masked_words.ranker.context import Candidates, GapContext
 from lexigraph.models.masked_words.ranker.extractors.extractor import Columns, Extractor, Support
 from lexigraph.models.masked_words.ranker.features import KNOWLEDGE, RELATED
@@ -79,7 +80,7 @@ class Paths(Extractor):
         synonyms = senses[self._is_synonym[senses]]
         if len(synonyms):
             name = label[self._concepts[synonyms[0]]]
-            return Support(name, 1, path=f"{candidates.forms.spelling[at]} -[NAMES]-> {name}", relation="NAMES")
+            return Support(name, 1, path=f"{name} -[also called]-> {candidates.forms.spelling[at]}", relation="NAMES")
         is_direct = np.arange(len(self._from)) < self._mentioned
         strength = self._strength[:, senses] * np.where(is_direct, 10, 1)[:, None]
         if not strength.any():
@@ -91,4 +92,5 @@ class Paths(Extractor):
         if not is_direct[row]:
             start = label[self._first_concept[row - self._mentioned]]
             path = f"{start} {links.arrow(links.direction[self._first_bundle[row - self._mentioned]])} {path}"
-        return Support(start, float(self._strength[row, senses[column]]), path=path, relation=links.relation(direction))
+        source = Citation(links.source(self._bundle[row, senses[column]], self._concepts[senses[column]]))
+        return Support(start, float(self._strength[row, senses[column]]), source, path, links.relation(direction))

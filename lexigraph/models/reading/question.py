@@ -1,0 +1,54 @@
+"""A gap or a question, as the networks are asked it."""
+
+import re
+from dataclasses import dataclass
+
+from lexigraph.models.reading.words import Words
+from lexigraph.text.pieces import MASK
+
+LONGEST = 400
+"""Characters. The reader was trained on questions of a line or two."""
+FEWEST_WORDS = 3  # A sentence with fewer, such as "It is [MASK].", is read with the one before it.
+
+_SENTENCE_END = re.compile(r"(?<=[.?!。])\s+(?=[^a-z])|\n+")
+_ASKS = re.compile(r"[?？]|\b(?:what|which|who|whom|whose|where|when|why|how)\b", re.IGNORECASE)
+_ASKED_NOUN = re.compile(r"\b(?:which|what)\s+(.*)", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Question:
+    """`text` is what the networks read. `before` and `after` would stand beside the answer, as far as that is known."""
+
+    text: str
+    before: Words
+    after: Words
+    has_gap: bool
+
+    @classmethod
+    def of(cls, text: str) -> "Question":
+        """From a text with one mask or none. A mask that follows a question stands for its answer."""
+        before, *rest = MASK.split(text, maxsplit=1)
+        if not rest or is_a_question(text):
+            asked = _ending(before.strip(), "")
+            noun = _ASKED_NOUN.search(asked)
+            return cls(asked, Words(""), Words(noun[1] if noun else ""), has_gap=False)
+        after = _SENTENCE_END.split(rest[0])[0][: LONGEST // 2]
+        before = _ending(before + "X", after)[:-1]
+        asked = f"{before}{'what' if before.strip() else 'What'}{after}".rstrip(" .!?")
+        return cls(asked + "?", Words(before), Words(after), has_gap=True)
+
+
+def is_a_question(text: str) -> bool:
+    """Whether a text asks in words. It has no gap inside it, and is no sentence that has lost its mask."""
+    before, *rest = MASK.split(text)
+    if rest:
+        return len(rest) == 1 and before.rstrip().endswith("?") and not rest[0].strip(" .\n")
+    return bool(_ASKS.search(text))
+
+
+def _ending(text: str, following: str) -> str:
+    """A text's last sentence, so that a long text does not swamp it."""
+    *earlier, last = _SENTENCE_END.split(text)
+    if earlier and sum(map(bool, Words(last + following).stems)) < FEWEST_WORDS:
+        last = f"{earlier[-1]} {last}"
+    return last[-LONGEST:]

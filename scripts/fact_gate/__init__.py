@@ -1,1 +1,0 @@
-"""Fitting the gate that reads a sentence as a question to a knowledge graph."""
