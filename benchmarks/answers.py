@@ -17,7 +17,11 @@ Rows = list[dict[str, str]]
 
 
 def questions(workspace: Workspace, rows: Rows) -> None:
-    asked = [prompt for prompt in prompts.questions(workspace, "questions", rows[0]["split"]) if prompt.answers]
+    asked = [
+        prompt
+        for prompt in prompts.questions(workspace, "questions", rows[0]["split"])
+        if prompt.answers and "[MASK]" in prompt.text
+    ]
     texts = [prompt.text for prompt in asked]
     model = workspace.filler()
     ours_right = 0

@@ -69,7 +69,9 @@ if __name__ == "__main__":
         questions = prompts.questions(workspace, sys.argv[2], "test")
         _, ready = timed(lambda: (workspace.add(sys.argv[1]), workspace.fill(questions[0].text)))
         rival = Rival()
-        texts = passages_of(workspace)
+        passages = passages_of(workspace)
+        texts = [passage.text for passage in passages]
+        bodies = {passage.text: passage.body for passage in passages}
         if sys.argv[3:]:
             vectors, indexing = np.load(sys.argv[3]), SAMPLE * timed(lambda: rival.embed(texts[::SAMPLE]))[1]
             assert np.allclose(vectors[-1], rival.embed(texts[-1:])[0], atol=1e-3), "Those are other passages' vectors."
@@ -82,6 +84,9 @@ if __name__ == "__main__":
 
         answers, own = timed(lambda: [workspace.fill(prompt.text) for prompt in questions])
         spans, other = timed(lambda: [rival.read(prompt.text, found_by_rival(prompt.text)) for prompt in questions])
+        plain = [rival.read(one.text, [bodies[text] for text in found_by_rival(one.text)]) for one in questions]
+        scores = [sum(map(prompts.Prompt.accepts, questions, own)) for own in (spans, plain)]
+        print("The rival with and without the headings:", *scores)
         print(f"A question: {own / len(questions):.2f} s, {own / other:.2f}x the rival's")
-        report_answers(questions, answers, spans)
+        report_answers(questions, answers, spans if scores[0] > scores[1] else plain)
         report_search(questions, workspace._storage.read_index(Library.of), found_by_rival)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from lexigraph import Workspace
 from lexigraph.index.terms.forms import same_answer
+from lexigraph.ingest.corpus.formats.pubtator import with_mentions
+from lexigraph.models.masked_words.evaluation.terms import HiddenTerm
 
 SUBJECTS_A_WORDING = 8
 LEAST_RELATIONS = 3
@@ -86,3 +88,11 @@ def facts(
                 text = " ".join({"X": subject, "Y": "[MASK]"}.get(word, word) for word in wording.split()) + "."
                 found.append(Prompt(text, sorted(known[subject].get(row["relation"], ())), wording, known[subject]))
     return found
+
+
+def running_text(pubtator: Path, one_in: int) -> list[Prompt]:
+    """Sentences of abstracts, each with one of its marked mentions hidden."""
+    hidden = [
+        HiddenTerm(document.sentences, *mention, 0) for document, own in with_mentions(pubtator) for mention in own
+    ]
+    return [Prompt(term.gap(False).filled("[MASK]"), [term.answer]) for term in hidden[::one_in]]

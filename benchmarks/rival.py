@@ -9,6 +9,7 @@ from transformers import AutoModel, AutoModelForQuestionAnswering, AutoTokenizer
 
 from lexigraph import MASK, Workspace
 from lexigraph.index.library import Library
+from lexigraph.index.passage_index import Passage
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 READER = "deepset/tinyroberta-squad2"
@@ -55,12 +56,12 @@ class Rival:
         return max(found)[1]
 
 
-def passages_of(workspace: Workspace) -> list[str]:
+def passages_of(workspace: Workspace) -> list[Passage]:
     """The rival gets our passages, with their headings."""
     documents = workspace._storage.read_index(Library.of).documents
-    return [documents[number].text for number in range(len(documents))]
+    return [documents[number] for number in range(len(documents))]
 
 
 if __name__ == "__main__":
     with Workspace(sys.argv[1]) as opened:
-        np.save(Path(sys.argv[2]), Rival().embed(passages_of(opened)))
+        np.save(Path(sys.argv[2]), Rival().embed([passage.text for passage in passages_of(opened)]))

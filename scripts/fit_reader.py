@@ -1,11 +1,13 @@
 """Fits the weights of `models/reading/weights.py` on the dev prompts of benchmarks/wordings, and prints them.
 
-    python -m scripts.fit_reader POSTGRESQL PYTHON NCBI UMLS WORDNET
+    python -m scripts.fit_reader POSTGRESQL PYTHON NCBI UMLS WORDNET NCBI_TRAIN DEV_PUBTATOR
 
-Each is a workspace that docs/results.md describes. None needs a run.
+docs/results.md describes the workspaces, and none needs a run. NCBI_TRAIN lacks the dev abstracts, whose sentences
+teach that running text is seldom stated.
 """
 
 import sys
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
@@ -59,7 +61,7 @@ def fit(found: list[Example]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    postgresql, python, ncbi, umls, wordnet = map(Workspace, sys.argv[1:])
+    postgresql, python, ncbi, umls, wordnet, ncbi_train = map(Workspace, sys.argv[1:-1])
     ordinary = [prompt._replace(kind="ordinary") for prompt in prompts.questions(ncbi, "ordinary", "dev")]
     of_wordnet = prompts.questions(wordnet, "dictionary", "dev") + prompts.facts(
         wordnet, "wordnet", "dev", 5, lacking=2
@@ -68,6 +70,7 @@ if __name__ == "__main__":
         *examples(postgresql, prompts.questions(postgresql, "postgresql", "dev") + ordinary[::2]),
         *examples(python, prompts.questions(python, "python", "dev")),
         *examples(ncbi, prompts.questions(ncbi, "questions", "dev") + ordinary[::2]),
+        *examples(ncbi_train, prompts.running_text(Path(sys.argv[-1]), 6)),
         *examples(umls, prompts.facts(umls, "umls", "dev", 2, lacking=1)),
         *examples(wordnet, of_wordnet),
         *2 * examples(wordnet, ordinary),  # A dictionary has facts about every word.

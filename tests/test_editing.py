@@ -49,7 +49,7 @@ def random_graph(rng, source, size, words):
                 "name": texts(documents, 0),
                 "title": texts(documents, 1),
                 "source": [source] * size,
-                "split": texts(documents, 2),
+                "split": [rng.choice(["train", "dev"])] * size,
             }
         ),
     }

@@ -119,18 +119,22 @@ class Answering(ABC):
         """Nothing is predicted for a question, since a masked language model would only go on with its words."""
         readable = [gapped for gapped in map(_with_gap, texts) if len(MASK.findall(gapped)) == 1]
         expected = dict(zip(readable, Expected.in_each(readable, self._base(precision)), strict=True))
-        asked = [_with_gap(text) for text in texts if candidates is not None or not is_a_question(text)]
+        gapped = [text for text in texts if not is_a_question(text)]
         most = max(top, FEWEST_PREDICTED) if len(readable) == len(texts) else top
-        found = self._predict(asked, most, candidates, False, precision, expected) if asked else []
-        predicted = dict(zip(asked, found, strict=True))
+        found = self._predict(gapped, most, None, False, precision, expected) if gapped else []
+        predicted = dict(zip(gapped, found, strict=True))
+        compared = (
+            []
+            if candidates is None
+            else self._predict(list(map(_with_gap, texts)), top, candidates, False, precision, {})
+        )
         filled = []
-        for text in track(texts, "Reading"):
-            own = predicted.get(_with_gap(text), [])
-            if _with_gap(text) not in expected:
-                filled.append(Filled(text, own))
-                continue
-            answers = ReadAnswers.of(text, sources, expected[_with_gap(text)])
-            filled.append(answers.with_predictions(own, top) if candidates is None else answers.with_candidates(own))
+        for at, text in enumerate(track(texts, "Reading")):
+            if _with_gap(text) in expected:
+                answers = ReadAnswers.of(text, sources, expected[_with_gap(text)], predicted.get(text, []))
+                filled.append(answers.with_candidates(compared[at]) if compared else answers.likeliest(top))
+            else:
+                filled.append(Filled(text, predicted[text]))
         return filled
 
     def _source_reader(self, name: str | None, precision: str) -> SourceReader | None:

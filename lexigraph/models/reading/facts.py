@@ -104,6 +104,7 @@ class Fact:
         return {
             "fact": 1,
             "fact_unexplained": unexplained,
+            "fact_question_length": question.length,
             "fact_is_a_kind": self.words == KIND_OF,
             "fact_kind_unexplained": (self.words == KIND_OF) * unexplained,
             "fact_gap_is_inside": is_subject_first and any(question.after.stems[:1]),

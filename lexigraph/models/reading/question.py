@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from math import log
 
 from lexigraph.models.reading.words import Words
 from lexigraph.text.pieces import MASK
 
 LONGEST = 400
 """Characters. The reader was trained on questions of a line or two."""
+USUAL_WORDS = 10
 FEWEST_WORDS = 3  # A sentence with fewer, such as "It is [MASK].", is read with the one before it.
 
 _SENTENCE_END = re.compile(r"(?<=[.?!。])\s+(?=[^a-z])|\n+")
@@ -36,6 +38,11 @@ class Question:
         before = _ending(before + "X", after)[:-1]
         asked = f"{before}{'what' if before.strip() else 'What'}{after}".rstrip(" .!?")
         return cls(asked + "?", Words(before), Words(after), has_gap=True)
+
+    @property
+    def length(self) -> float:
+        """The log of how many times longer it is than a usual question. Running text mostly says something new."""
+        return max(log(len(self.text.split()) / USUAL_WORDS), 0) if self.has_gap else 0
 
 
 def is_a_question(text: str) -> bool:

@@ -1,7 +1,7 @@
 """What the sources state in answer to a question."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from math import log
 
@@ -27,6 +27,9 @@ STATED = 0.55
 """The probability from which an answer counts as stated. On dev questions, nine in ten such answers are right."""
 ABOUT_SOMETHING_ELSE = 0.5
 """Where the question has a name that no source has, this keeps every answer from counting as stated."""
+# Odds grow by these, times a trained predictor's probability: an answer's by its own, and no answer's by the highest.
+AGREEMENT = 10
+DISAGREEMENT = 2
 CITED = 2
 
 
@@ -57,22 +60,37 @@ class SourceReader:
     device: torch.device
     is_exact: bool = False
 
-    def statements(self, question: Question, query: Query, expected: Expectation) -> dict[str, Statement]:
-        """By meaning. What their probabilities lack of 1 is that of the sources not answering."""
+    def statements(
+        self, question: Question, query: Query, expected: Expectation, predicted: Mapping[str, float]
+    ) -> dict[str, Statement]:
+        """By meaning. What their probabilities lack of 1 is that of the sources not answering.
+
+        `predicted` has a trained predictor's probabilities, by meaning. An answer gains from its agreement.
+        """
         offers = self.offers(question, query, expected)
-        probabilities = weights.probabilities(offers) * (ABOUT_SOMETHING_ELSE if query.unknown else 1)
         meanings = self.meanings(answer.spelling for offer in offers for answer in offer.answers)
         groups: dict[str, list[Answer]] = defaultdict(list)
         firmness: dict[str, float] = defaultdict(float)
-        for offer, probability in zip(offers, probabilities.tolist(), strict=True):
-            for answer in offer.answers:
-                groups[meanings[answer.spelling]].append(answer._replace(share=answer.share * probability))
-            for meaning in {meanings[answer.spelling] for answer in offer.answers}:
-                firmness[meaning] += probability
-        return {
-            meaning: Statement(sum(answer.share for answer in own), firmness[meaning], _best_support(own))
-            for meaning, own in groups.items()
-        }
+        total = 1 + DISAGREEMENT * max(predicted.values(), default=0)
+        for offer in offers:
+            odds = weights.odds(offer)
+            own = [meanings[answer.spelling] for answer in offer.answers]
+            shares = [
+                odds * answer.share * (1 + AGREEMENT * predicted.get(meaning, 0))
+                for answer, meaning in zip(offer.answers, own, strict=True)
+            ]
+            total += sum(shares)
+            for answer, meaning, share in zip(offer.answers, own, shares, strict=True):
+                groups[meaning].append(answer._replace(share=share))
+            for meaning in dict.fromkeys(own):
+                firmness[meaning] += sum(shares)
+        total /= ABOUT_SOMETHING_ELSE if query.unknown else 1
+        found = {}
+        for meaning, answers in groups.items():
+            answers = [answer._replace(share=answer.share / total) for answer in answers]
+            probability = sum(answer.share for answer in answers)
+            found[meaning] = Statement(probability, firmness[meaning] / total, _best_support(answers))
+        return found
 
     def meanings(self, spellings: Iterable[str]) -> dict[str, str]:
         """What the names of one answer share. `pickle.dumps` is `dumps`."""

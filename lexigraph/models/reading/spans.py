@@ -47,6 +47,8 @@ class ReadPassage:
         names = [self._text[start:end] for start, end in filter(None, subjects)]
         marked = dict.fromkeys(filter(None, subjects), 0.0)  # A definition often describes its term without naming it.
         for start, end, probability in _likeliest(marks):
+            # A span over several headings means the last, as "Glossary: tuple" does.
+            start = max([start, *(first for first, _ in self._parts[: len(subjects)] if first < end)])
             if span := self._as_a_term(start, end):
                 span = self._narrowed(*span, names)
                 marked[span] = marked.get(span, 0) + probability
@@ -64,6 +66,7 @@ class ReadPassage:
                 "beside": self._beside(start, end) / TOKENS_BESIDE,
                 "is_subject": spelling == own_subject,
                 "is_heading": start < len(self._text) - len(self._passage.body),
+                "question_length": self._question.length,
                 "is_a_stop_word": not stems,
                 "words": log(len(spelling.split())),
                 "repeats": len(stems & self._query.rarity.keys()) / max(len(stems), 1),

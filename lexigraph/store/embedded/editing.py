@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from lexigraph.core.errors import StoreError
 from lexigraph.core.graph import among, edge_schema, endpoints, rows_by_key
-from lexigraph.core.schema import EDGES, NODES, EdgeType, NodeType
+from lexigraph.core.schema import DOCUMENT, EDGES, NODES, EdgeType, NodeType
 from lexigraph.store.change import EDGE_KEY, GraphChange, matching
 from lexigraph.store.embedded import building
 from lexigraph.store.embedded.building import by_position
@@ -71,6 +71,7 @@ class _Edit:
         self._current = current
         self._change = change
         self._loose_ends: dict[str, list[pa.Array]] = {label: [] for label in NODES}
+        self._moved = pa.table({})
         self._expected: list[tuple[NodeType | EdgeType, int]] = []
 
     def write(self, path: Path) -> None:
@@ -83,6 +84,10 @@ class _Edit:
         with opened(path, read_only=False) as target:
             for label, new in nodes.items():
                 building.copy_nodes(target, label, new)
+            if len(self._moved):
+                target.run(
+                    "LOAD FROM $rows MATCH (d:Document {id: c0}) SET d.split = c1", 1, rows=by_position(self._moved)
+                )
             for edge in EDGES.values():
                 self._write_edges(target, edge)
             for label, node in NODES.items():
@@ -98,8 +103,12 @@ class _Edit:
         stored = self._current.nodes(node, added[node.key].to_pylist() if len(added) <= _MOST_KEYS else None)
         is_stored = among(added[node.key], stored[node.key])
         known = added.filter(is_stored)
-        if not known.equals(rows_by_key(stored, node.key, known[node.key].combine_chunks())):
+        before = rows_by_key(stored, node.key, known[node.key].combine_chunks())
+        texts = [column for column in known.column_names if column != "split"]
+        if not known.select(texts).equals(before.select(texts)):
             raise _GiveUp("nodes change")
+        if node == DOCUMENT:  # An edit may move a document to another split, which leaves no text behind.
+            self._moved = known.filter(~matching(known, before, ["id", "split"])).select(["id", "split"])
         return added.filter(~is_stored)
 
     def _write_edges(self, target: EmbeddedView, edge: EdgeType) -> None:

@@ -11,7 +11,6 @@ from math import log
 
 import numpy as np
 
-from lexigraph.index.terms.forms import same_answer
 from lexigraph.models.masked_words.backbone.expectation import Expected
 from lexigraph.models.masked_words.backbone.reasons import Reason
 from lexigraph.models.masked_words.filling.candidates import with_shares
@@ -36,25 +35,29 @@ class ReadAnswers:
     query: Query
     expected: Expected
     statements: dict[str, Statement]
+    predicted: dict[str, Prediction]
 
     @classmethod
-    def of(cls, text: str, reader: SourceReader, expected: Expected) -> "ReadAnswers":
+    def of(cls, text: str, reader: SourceReader, expected: Expected, predictions: list[Prediction]) -> "ReadAnswers":
+        """`predictions` are a model's own. One that is a name of the question's subject is left out."""
         question = Question.of(text)
         query = Query(question.text, reader.library)
-        return cls(text, reader, query, expected, reader.statements(question, query, expected))
+        meanings = reader.meanings([*query.subjects, *(one.word for one in predictions)])
+        asks_for_a_name = question.before.keys[-1:] == ["("] or question.after.keys[:1] == ["("]
+        subjects = set() if asks_for_a_name else {meanings[name] for name in query.subjects}
+        predicted: dict[str, Prediction] = {}
+        for one in (one for one in predictions if meanings[one.word] not in subjects):
+            first = predicted.setdefault(meanings[one.word], replace(one, probability=0))
+            predicted[meanings[one.word]] = replace(first, probability=first.probability + one.probability)
+        raised = {meaning: one.probability for meaning, one in predicted.items() if one.basis != GUESS}
+        return cls(text, reader, query, expected, reader.statements(question, query, expected, raised), predicted)
 
-    def with_predictions(self, predicted: list[Prediction], top: int) -> Filled:
-        """Stated answers come first. None is a name that the question itself has."""
-        subjects = set(map(same_answer, self.query.subjects))
-        predicted = [one for one in predicted if same_answer(one.word) not in subjects]
-        meanings = self.reader.meanings(one.word for one in predicted)
-        by_meaning: dict[str, Prediction] = {}
-        for one in predicted:
-            first = by_meaning.setdefault(meanings[one.word], replace(one, probability=0))
-            by_meaning[meanings[one.word]] = replace(first, probability=first.probability + one.probability)
+    def likeliest(self, top: int) -> Filled:
+        """Stated answers come first."""
+        predicted = self.predicted
         offered = [meaning for meaning, own in self.statements.items() if own.firmness >= LEAST_OFFERED]
         offered = offered if offered or predicted else list(self.statements)
-        joined = [self._joined(meaning, by_meaning.get(meaning)) for meaning in dict.fromkeys([*by_meaning, *offered])]
+        joined = [self._joined(meaning, predicted.get(meaning)) for meaning in dict.fromkeys([*predicted, *offered])]
         return self._filled(sorted(joined, key=lambda one: (one.basis != STATED, -one.probability))[:top])
 
     def with_candidates(self, compared: list[Prediction]) -> Filled:
