@@ -31,6 +31,7 @@ FIELD_STEPS = 3
 FIELD_DISCOUNT = 0.1
 GENERAL_STEPS = 8
 GENERAL_DISCOUNT = 0.7
+FURTHER_WORD = 0.1  # The base model judges a name by its start, so "plant organ" must not get all that "plant" does.
 OTHER_CASE = 0.03  # The weight of the village Cheddar, where the question has `cheddar`.
 
 
@@ -101,16 +102,18 @@ class Fact:
     def features(self, question: Question, query: Query, marked: float, fit: float) -> dict[str, float]:
         is_subject_first = self.subject in question.before.text
         unexplained = log(1 + len(query.rarity.keys() - Words(self.sentence).stems_within()))
+        shares_a_word = query.share_of(Words(self.words).stems_within()) > 0
         return {
             "fact": 1,
             "fact_unexplained": unexplained,
             "fact_question_length": question.length,
             "fact_is_a_kind": self.words == KIND_OF,
             "fact_kind_unexplained": (self.words == KIND_OF) * unexplained,
+            "fact_is_unasked": self.words != KIND_OF and not unexplained and not shares_a_word,
             "fact_gap_is_inside": is_subject_first and any(question.after.stems[:1]),
             "fact_marked": of_marking(marked),
             "fact_subject_words": log(len(self.subject.split())),
-            "fact_shares_a_word": query.share_of(Words(self.words).stems_within()) > 0,
+            "fact_shares_a_word": shares_a_word,
             "fact_is_in_order": question.has_gap and is_subject_first == self.is_subject_first,
             "fact_sense": log(self.ends.weight.max()) / 2,
             "fact_is_general": self.is_general,
@@ -137,7 +140,8 @@ class Fact:
         weights, numbers, places = map(np.array, zip(*found.values(), strict=True))
         fits = expected.fit(spellings) + np.log(weights)
         if self.is_general:
-            shares = softmax(fits + numbers * np.log(GENERAL_DISCOUNT))
+            further_words = np.char.count(spellings, " ")
+            shares = softmax(fits + numbers * np.log(GENERAL_DISCOUNT) + further_words * np.log(FURTHER_WORD))
         else:
             shares = np.zeros(len(fits))
             for number in np.unique(numbers).tolist():
