@@ -3,6 +3,7 @@ from .core.advice import Message as Message
 from .core.advice import Setting as Setting
 from .core.advice import Wording as Wording
 from .core.blocks import Block as Block
+from .core.entries import Entry as Entry
 from .core.errors import InputError as InputError
 from .core.errors import LexigraphError as LexigraphError
 from .core.errors import ModelError as ModelError
@@ -56,6 +57,8 @@ from .operations.terms.documents import Document as Document
 from .operations.terms.listing import Term as Term
 from .operations.terms.page import TermPage as TermPage
 from .operations.terms.search import Mention as Mention
+from .operations.terms.suggesting import Suggested as Suggested
+from .operations.terms.suggesting import Suggestions as Suggestions
 from .operations.updating import Step as Step
 from .store.cookbook import Recipe as Recipe
 from .store.cookbook import cookbook as cookbook

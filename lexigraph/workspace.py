@@ -22,6 +22,7 @@ from lexigraph.text.hub import DEFAULT_BASE
 
 if TYPE_CHECKING:
     from lexigraph.core.blocks import Block
+    from lexigraph.core.entries import Entry
     from lexigraph.core.fetched import Fetched
     from lexigraph.index.short_forms import Abbreviation
     from lexigraph.index.tagger import Annotated
@@ -260,16 +261,57 @@ class Workspace:
     ) -> Source:
         """Add a glossary, a Wikipedia or Wiktionary dump or extract, `wiktionary`, or the glosses of `wordnet`.
 
-        A glossary is a table, records, YAML or TBX. `header` says whether a table's first row names its columns.
+        A glossary is a table, records, YAML, TBX or a document. `header` says whether a table has a row of names.
         """
         options = {"word_column": word_column, "text_column": text_column, "language": language, "header": header}
         return self._ingest("definitions", [source], name, options, replace, dry_run)
 
-    def define(self, word: str, text: str, *, replace: bool = False) -> Source:
-        """Add one definition to the source `my-definitions`. `replace` drops those that the word has there."""
-        from lexigraph.operations.defining import define
+    def define(
+        self,
+        word: str,
+        text: str | None = None,
+        *,
+        synonyms: str | Sequence[str] = (),
+        parents: str | Sequence[str] = (),
+        replace: bool = False,
+        delete: bool = False,
+    ) -> Source:
+        """Give a term a definition, synonyms or parents, in the source `my-definitions`.
 
-        return self._caught_up(define(self._storage, word, text, replace))
+        `replace` drops the definitions that it has there. `delete` takes back what is given, in place of adding it.
+        """
+        from lexigraph.operations import deciding
+
+        given = (word, text, _listed(synonyms), _listed(parents))
+        if delete:
+            return self._caught_up(deciding.delete(self._storage, *given))
+        return self._caught_up(deciding.define(self._storage, *given, replace))
+
+    def reject(self, terms: str | Sequence[str] = (), *, undo: bool = False) -> list[str]:
+        """Take terms out of every list, tag and answer, or with `undo` bring them back. Returns all that are out."""
+        from lexigraph.operations.deciding import reject
+
+        return reject(self._storage, _listed(terms), undo)
+
+    def glossary(self, sources: str | Sequence[str] | None = None) -> list[Entry]:
+        """The concepts of some sources, or of all but general dictionaries, with their names and parents."""
+        from lexigraph.operations.terms.glossary import glossary
+
+        return self._storage.read(lambda now: glossary(now, _listed(sources or ())))
+
+    def export(self, out: Location, format: str, *, sources: str | Sequence[str] | None = None) -> list[Entry]:
+        """Write the `glossary` as `csv`, `skos`, `synonyms` or `spacy`, and return it."""
+        from lexigraph.store.export.glossaries import GLOSSARY_FORMATS, write_glossary
+
+        require_choice("format", format, GLOSSARY_FORMATS)
+        self.require_free(out)
+        entries = self.glossary(sources)
+        if not entries:
+            raise InputError(
+                "The workspace has no glossary. Add one with ", Action("add"), " or ", Action("define"), "."
+            )
+        write_glossary(entries, out, format)
+        return entries
 
     def ingest_vectors(
         self,
@@ -410,11 +452,16 @@ class Workspace:
 
         return self._storage.read(lambda now: concepts_of(now.graph, word))
 
-    def terms(self, corpus: str | None = None, top: int | None = None, *, undefined: bool = False) -> list[Term]:
-        """The terms of a corpus or of all, best first. `undefined` keeps those with no definition and no concept."""
+    def terms(
+        self, corpus: str | None = None, top: int | None = None, *, undefined: bool = False, suggest: bool = False
+    ) -> list[Term]:
+        """The terms of a corpus or of all, best first. `undefined` keeps those with no definition and no concept.
+
+        With `suggest`, each has `suggestions`.
+        """
         from lexigraph.operations.terms.listing import terms
 
-        return self._storage.read(lambda now: terms(now, corpus, top, undefined))
+        return self._storage.read(lambda now: terms(now, corpus, top, undefined, suggest))
 
     def abbreviations(self, corpus: str | None = None) -> list[Abbreviation]:
         """The short forms that a corpus, or all, define, with their long forms. The most often defined come first."""
@@ -456,13 +503,21 @@ class Workspace:
 
         return self._storage.read(lambda now: blocks_of(now, document))
 
-    def annotate(self, text: str) -> Annotated:
-        """A text with its mentions of the workspace's terms and names."""
-        return self.annotate_all([text])[0]
+    def annotate(self, text: str, *, concepts: bool = False) -> Annotated:
+        """A text with its mentions of the workspace's terms and names, or only with those of `concepts`."""
+        return self.annotate_all([text], concepts=concepts)[0]
 
-    def annotate_all(self, texts: Iterable[str]) -> list[Annotated]:
+    def annotate_all(self, texts: Iterable[str], *, concepts: bool = False) -> list[Annotated]:
         """Many texts at once, which is much faster. An abbreviation that a text defines holds in that text alone."""
-        return self._storage.read_index(lambda index: index.tagger).annotate(_listed(texts))
+        from lexigraph.operations.terms.marking import annotate
+
+        return annotate(self._storage, _listed(texts), concepts)
+
+    def annotate_file(self, path: Location, *, concepts: bool = False) -> list[Annotated]:
+        """Each line of a text file, or each block of any other document or folder that `ingest_corpus` takes."""
+        from lexigraph.operations.terms.marking import annotate_file
+
+        return annotate_file(self._storage, path, concepts)
 
     def cypher(
         self,

@@ -33,6 +33,7 @@ QUICK_FILES = (
     "add",
     "document_readers",
     "glossaries",
+    "glossary_formats",
     "graph_readers",
     "live_index",
     "reading",

@@ -25,14 +25,31 @@ def init(
 @app.command()
 def define(
     word: Annotated[str, Argument(help="A word or a phrase.")],
-    text: Annotated[str, Argument(help="Its definition.")],
-    replace: Annotated[bool, Option("--replace", help="Drop what `define` gave this word before.")] = False,
+    text: Annotated[str | None, Argument(help="Its definition.")] = None,
+    synonym: Annotated[list[str] | None, Option(help="Another name for it. May be repeated.")] = None,
+    parent: Annotated[list[str] | None, Option(help="What it is a kind of. May be repeated.")] = None,
+    replace: Annotated[bool, Option("--replace", help="Drop the definitions that you gave it before.")] = False,
+    delete: Annotated[bool, Option("--delete", help="Take back this definition, synonym or parent.")] = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
-    """Add one definition."""
+    """Give a term a definition, synonyms or parents."""
     with lexigraph.Workspace(workspace) as ws:
-        ingest.show(ws.define(word, text, replace=replace), as_json)
+        source = ws.define(word, text, synonyms=synonym or (), parents=parent or (), replace=replace, delete=delete)
+    ingest.show(source, as_json)
+
+
+@app.command()
+def reject(
+    terms: Annotated[list[str] | None, Argument(help="Put a phrase in quotes. With none, they are listed.")] = None,
+    undo: Annotated[bool, Option("--undo", help="Bring them back.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """Take terms out of every list, tag and answer."""
+    with lexigraph.Workspace(workspace) as ws:
+        rejected = ws.reject(terms or (), undo=undo)
+    output.result({"rejected": rejected}, f"Rejected terms: {'; '.join(rejected) or 'none'}.", as_json)
 
 
 @app.command()

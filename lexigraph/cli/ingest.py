@@ -180,6 +180,8 @@ def remarks(source: "lexigraph.Source") -> list[str]:
     if "columns" in details:
         used = "; ".join(f"{role.replace('_', ' ')} from {label}" for role, label in details["columns"].items())
         found.append(f"Columns: {used}.")
+    if "unused_columns" in details:
+        found.append(f"Columns that were not used: {', '.join(details['unused_columns'])}.")
     if "first_row_as_data" in details:
         first_row = details["first_row_as_data"]
         found.append(f"The first row ({first_row}) was read as data. If it names the columns, add `--header`.")

@@ -14,6 +14,8 @@ _DEFINITIONS_SHOWN = 6
 def print_page(page: lexigraph.TermPage) -> None:
     found_in = f": {_counted(page.count, 'mention')} in {_counted(page.documents, 'document')}" if page.count else ""
     output.say(page.term + found_in)
+    if page.rejected:
+        output.say("You rejected it, so no list, tag or answer has it. `lexigraph reject --undo` brings it back.")
     _section("Other names", _other_names(page))
     glosses = {concept.gloss for concept in page.concepts}
     definitions = [found for found in page.definitions if found.text not in glosses]
@@ -24,12 +26,21 @@ def print_page(page: lexigraph.TermPage) -> None:
         output.say(f"Concept {concept.id}: {concept.name}" if has_a_name else f"Concept {concept.id}")
         for line in _about(concept):
             output.say(f"  {line}")
+    _section("Sentences that could define it", _suggested(page.suggestions))
     for scope, concepts in page.near_concepts.items():
         _section(f"A {scope} synonym of", (f"{concept.name} ({concept.id})" for concept in concepts))
     longer = [f"{concept.name} ({concept.id})" for concept in page.longer_concepts]
     _section("It names no concept, but begins a name of", _line("", longer))
     _section("Related terms", _line("", [neighbor.word for neighbor in page.related], None))
     _section("In the documents", cited(page.mentions))
+
+
+def print_suggestions(title: str, suggestions: lexigraph.Suggestions | None) -> None:
+    _section(title, (suggestions and _suggested(suggestions)) or ["No sentence seems to define it."])
+
+
+def _suggested(suggestions: lexigraph.Suggestions) -> list[str]:
+    return [f"[{one.document}] {one.text}" for one in suggestions.definitions]
 
 
 def cited(mentions: Sequence[lexigraph.Mention]) -> list[str]:

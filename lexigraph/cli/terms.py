@@ -1,6 +1,6 @@
 """Commands about a field's terms, and the documents that mention them."""
 
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 import lexigraph
 from lexigraph.cli import output, term_page
-from lexigraph.cli.options import Json, WorkspaceOption
+from lexigraph.cli.options import Json, WorkspaceOption, given
 
 app = Typer()
 
@@ -23,6 +23,7 @@ def terms(
     corpus: Corpus = None,
     top: Annotated[int | None, Option(help="How many. Default: 50 on screen, and all in JSON or a file.")] = None,
     undefined: Annotated[bool, Option("--undefined", help="Only those with no definition and no concept.")] = False,
+    suggest: Annotated[bool, Option("--suggest", help="With the sentences that could define each.")] = False,
     out: Out = None,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
@@ -33,8 +34,12 @@ def terms(
     with lexigraph.Workspace(workspace) as ws:
         if out:
             ws.require_free(out)
-        found = ws.terms(corpus, top, undefined=undefined)
-    _report(found, lexigraph.Term, "terms", out, as_json)
+        found = ws.terms(corpus, top, undefined=undefined, suggest=suggest)
+    if suggest and found and not as_json and not out:
+        for term in found:
+            term_page.print_suggestions(f"{term.term} ({term.count:,})", term.suggestions)
+    else:
+        _report(found, lexigraph.Term, "terms", out, as_json, without=() if suggest else ("suggestions",))
 
 
 @app.command()
@@ -89,27 +94,27 @@ def mentions(
 @app.command()
 def annotate(
     text: Annotated[str | None, Argument(help="The text to mark.")] = None,
-    file: Annotated[Path | None, Option(help="A text file. Each line is marked by itself.")] = None,
+    file: Annotated[Path | None, Option(help="A document or a folder. A text file is marked line by line.")] = None,
+    concepts: Annotated[bool, Option("--concepts", help="Mark only the mentions of concepts.")] = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
     """Mark the workspace's terms and concepts in a text."""
-    if file and text is None:
-        texts = lexigraph.read_lines(file, as_they_are=True)
-    elif text is not None and not file:
-        texts = [text]
-    else:
+    if (file is None) == (text is None):
         raise lexigraph.InputError("Give either a text or `--file`.")
     with lexigraph.Workspace(workspace) as ws:
-        marked = ws.annotate_all(texts)
+        marked = ws.annotate_file(file, concepts=concepts) if file else [ws.annotate(text or "", concepts=concepts)]
     if as_json:
-        output.print_json_lines({"text": line.text, "mentions": list(map(_span, line.mentions))} for line in marked)
+        output.print_json_lines(
+            given(document=one.document) | {"text": one.text, "mentions": list(map(_span, one.mentions))}
+            for one in marked
+        )
         return
     rows = []
-    for number, line in enumerate(marked, 1):
-        for span in line.mentions:
-            place = {"line": number if file else None, "text": line.text[span.start : span.end]}
-            rows.append(place | _flat(_span(span), _ITEMS_IN_A_CELL))
+    for number, one in enumerate(marked, 1):
+        place = {"document": one.document, "line": number if file and not one.document else None}
+        for span in one.mentions:
+            rows.append(place | {"text": one.text[span.start : span.end]} | _flat(_span(span), _ITEMS_IN_A_CELL))
     if rows:
         output.print_table(rows)
     else:
@@ -122,21 +127,27 @@ def _span(span: "lexigraph.Span") -> dict[str, Any]:
     return place | {"term": span.term, "concepts": span.concepts, "long_form": span.long_form}
 
 
-def _report(found: list[Any], kind: type, what: str, out: Path | None, as_json: bool) -> None:
+def _report(
+    found: list[Any], kind: type, what: str, out: Path | None, as_json: bool, without: tuple[str, ...] = ()
+) -> None:
+    columns = [field.name for field in fields(kind) if field.name not in without]
+    rows = [{name: getattr(row, name) for name in columns} for row in found]
     if out:
-        lexigraph.write_csv(out, [_flat(asdict(row)) for row in found], [field.name for field in fields(kind)])
+        lexigraph.write_csv(out, list(map(_flat, rows)), columns)
     if as_json:
-        output.print_json(found)
+        output.print_json(rows)
     elif out:
         output.say(f"Wrote {len(found):,} {what} to {out}.")
     elif found:
-        output.print_table(_flat(asdict(row), _ITEMS_IN_A_CELL) for row in found)
+        output.print_table(_flat(row, _ITEMS_IN_A_CELL) for row in rows)
     else:
         output.warn(f"No {what} were found.")
 
 
 def _flat(row: dict[str, Any], most_items: int | None = None) -> dict[str, Any]:
-    """A row with each list as one cell."""
+    """A row with each list as one cell, and with only the best of its suggested definitions."""
+    if row.get("suggestions"):
+        row = row | {"suggestions": [one.text for one in row["suggestions"].definitions[:1]]}
     return {
         name: output.listed(value, most_items) if isinstance(value, list | tuple) else value
         for name, value in row.items()

@@ -16,7 +16,10 @@ app = Typer()
 @app.command()
 def export(
     out: Annotated[Path, Argument(help="A file, or a new folder for scipy and parquet.")],
-    format: Annotated[Literal["dgl", "pyg", "scipy", "parquet", "graphml"], Option(case_sensitive=False)],
+    format: Annotated[
+        Literal["dgl", "pyg", "scipy", "parquet", "graphml", "csv", "skos", "synonyms", "spacy"],
+        Option(case_sensitive=False, help="The last four write the glossary, and the others the graph."),
+    ],
     around: Annotated[list[str] | None, Option(help="A seed word. Repeat for more. Default: the whole graph.")] = None,
     hops: Annotated[int, Option(help="Steps from the seed words.")] = 1,
     relation: Annotated[list[str] | None, Option(help="An edge type or concept relation. Repeat for more.")] = None,
@@ -30,7 +33,18 @@ def export(
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
-    """Write the graph, or a part of it, for another tool."""
+    """Write the graph, a part of it, or the glossary, for another tool."""
+    if format in ("csv", "skos", "synonyms", "spacy"):
+        if around or relation or top or vectors or min_weight is not None:
+            raise lexigraph.InputError(
+                f"`--format {format}` writes whole glossaries. Choose among them with `--source`."
+            )
+        with lexigraph.Workspace(workspace) as ws:
+            counts = {"entries": len(ws.export(out, format, sources=source))}
+        output.result(
+            {"path": str(out), "format": format, "counts": counts}, f"Wrote {out}: {output.counts(counts)}.", as_json
+        )
+        return
     with lexigraph.Workspace(workspace) as ws:
         ws.require_free(out)
         graph = ws.subgraph(

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from lexigraph.core.graph import Graph, among
 from lexigraph.index.parts import Parts
+from lexigraph.index.rejected import Rejected
 from lexigraph.index.search import TextSearch
 from lexigraph.index.text import Text
 
@@ -17,6 +18,10 @@ class Index(ABC):
     """`parts` has what has been built from it so far. A workspace's index is a `store.live_index.LiveIndex`."""
 
     parts: Parts
+
+    @property
+    def rejected(self) -> Rejected:
+        return Rejected()
 
     @abstractmethod
     def graph(self, types: Sequence[str]) -> Graph:
@@ -40,13 +45,14 @@ class Index(ABC):
         others = set(self.text.documents["source"].unique().to_pylist()) - {None, *corpora}
         graph = self.graph(types)
         edges = {name: table.filter(~among(table["source"], others)) for name, table in graph.edges.items()}
-        return FixedIndex(Graph(graph.nodes, edges), self.text.where(~self.text.is_from(others)))
+        return FixedIndex(Graph(graph.nodes, edges), self.text.where(~self.text.is_from(others)), self.rejected)
 
 
 class FixedIndex(Index):
     """Of a graph and a text in memory."""
 
-    def __init__(self, graph: Graph, text: Text) -> None:
+    def __init__(self, graph: Graph, text: Text, rejected: Rejected | None = None) -> None:
+        self._rejected = rejected or Rejected()
         self._graph = graph
         self._text = text
         self.parts = Parts()
@@ -57,6 +63,10 @@ class FixedIndex(Index):
     @property
     def text(self) -> Text:
         return self._text
+
+    @property
+    def rejected(self) -> Rejected:
+        return self._rejected
 
     def read(self, reader: Callable[[Index], T]) -> T:
         return reader(self)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from lexigraph.core.schema import READ_EDGES
 from lexigraph.index.index import Index
 from lexigraph.index.passage_index import Layout, PassageIndex
+from lexigraph.index.rejected import Rejected
 from lexigraph.index.text import Text
 from lexigraph.index.thesaurus import Thesaurus
 
@@ -14,6 +15,7 @@ class Library:
     documents: PassageIndex
     definitions: PassageIndex
     thesaurus: Thesaurus
+    rejected: Rejected
 
     @classmethod
     def of(cls, index: Index) -> "Library":
@@ -25,4 +27,5 @@ class Library:
             PassageIndex(index.text, index.search, layout),
             index.kept("definitions", PassageIndex, definitions),
             index.kept("thesaurus", Thesaurus, lambda: Thesaurus.of(index.graph(READ_EDGES))),
+            index.rejected,
         )

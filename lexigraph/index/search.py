@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from lexigraph.core.ragged import expand
 from lexigraph.index.arrays import ALL, Rows
-from lexigraph.text.keys import is_symbol, without_possessive
-from lexigraph.text.tokens import Tokens, phrase_keys, tokenise_all
+from lexigraph.text.keys import is_symbol, other_keys, without_possessive
+from lexigraph.text.tokens import Tokens, keys_in_a_sentence, phrase_keys, tokenise_all
 
 _TEXTS_AT_ONCE = 20_000
 
@@ -52,7 +52,8 @@ class TextSearch:
         keys = iter(phrase_keys([phrase for group in phrases for phrase in group]))
         found = [np.zeros((3, 0), np.int64)]
         for word, group in enumerate(phrases):
-            distinct = dict.fromkeys(next(keys) for _ in group)
+            own = [next(keys) for _ in group] + (keys_in_a_sentence(group) if any(map(str.isupper, group)) else [])
+            distinct = dict.fromkeys([*own, *(other for key in own for other in other_keys(key))])
             numbered = ([self._key_numbers.get(token, -1) for token in key.split(" ")] for key in distinct)
             if spans := [self._spans(phrase, most) for phrase in numbered if min(phrase) >= 0]:
                 first, end = _spread(np.concatenate(spans, axis=1), most)

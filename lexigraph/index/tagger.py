@@ -1,7 +1,7 @@
 """Marking a workspace's terms in new text."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,10 +9,13 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from lexigraph.index.names import Names
+from lexigraph.core.graph import among
+from lexigraph.index.everyday import EverydayWords
+from lexigraph.index.names import Names, is_common, term_keys
 from lexigraph.index.phrases import Matches, PhraseIndex
 from lexigraph.index.short_forms import definitions_in
 from lexigraph.index.vocabulary import Vocabulary, choose, identity
+from lexigraph.text.code import without_addresses
 from lexigraph.text.tokens import Tokens, phrase_keys, tokenise
 
 _CHARACTERS_AT_ONCE = 2_000_000
@@ -31,10 +34,11 @@ class Span:
 
 @dataclass(frozen=True)
 class Annotated:
-    """The mentions are in reading order, and do not overlap."""
+    """The mentions are in reading order, and do not overlap. A text from a file of documents has its `document`."""
 
     text: str
     mentions: list[Span]
+    document: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,18 +61,24 @@ class Tagger:
     vocabulary: Vocabulary
     identities: list[str]
     known: pa.Table
+    everyday: EverydayWords
 
     @classmethod
-    def of(cls, terms: pa.Table, long_forms: list[tuple[str, str, int]], names: Names, naming: pa.Table) -> "Tagger":
-        """From the corpora's terms, their abbreviations with the commonest first, and the NAMES edges."""
+    def of(
+        cls, terms: pa.Table, long_forms: list[tuple[str, str, int]], names: Names, naming: pa.Table, proper: list[str]
+    ) -> "Tagger":
+        """From the corpora's terms, their abbreviations with the commonest first, and the keys of their proper names.
+
+        `naming` is the NAMES edges, each with its concept's `gloss`.
+        """
         owners = [(row["term"], spelling) for row in terms.to_pylist() for spelling in (row["term"], *row["variants"])]
-        keys = phrase_keys([spelling for _, spelling in owners])
+        keys = term_keys([spelling for _, spelling in owners], names.apart)
         spellings: dict[str, str] = {}
         for key, (term, _) in zip(keys, owners, strict=True):
             spellings.setdefault(identity(key), term)
         short_keys = phrase_keys([short for short, _, _ in long_forms])
         long_keys = phrase_keys([long for _, long, _ in long_forms])
-        vocabulary = Vocabulary.of(keys, filter(None, [*short_keys, *long_keys]), names)
+        vocabulary = Vocabulary.of(keys, filter(None, [*short_keys, *long_keys]), names, proper)
         for key, found in names.spellings.items():
             spellings.setdefault(identity(key), found[0])
         meant: dict[str, str] = {}
@@ -79,11 +89,22 @@ class Tagger:
         concepts = _concepts_by_identity(naming, names)
         identities = sorted(spellings)
         columns = [[table.get(term) for term in identities] for table in (spellings, concepts, meant)]
-        return cls(vocabulary, identities, pa.table(columns, schema=_KNOWN))
+        common = [name for key in filter(is_common, names.field) for name in names.spellings[key]]
+        glosses: dict[str, list[str]] = {}
+        for edge in naming.filter(among(naming["start"], common)).to_pylist():
+            glosses.setdefault(edge["start"], []).append(edge["gloss"] or "")
+        return cls(
+            vocabulary, identities, pa.table(columns, schema=_KNOWN), EverydayWords.of(vocabulary, names, glosses)
+        )
 
     def spelling(self, key: str) -> str | None:
         """How the workspace spells the term or the name that has this key."""
         return self._row(identity(key)).get("spelling")
+
+    def named(self, key: str) -> str | None:
+        """The same, if a field's source has it."""
+        term = self.vocabulary.number(key)
+        return self.spelling(key) if term is not None and self.vocabulary.named[term] else None
 
     def long_form(self, term: str) -> str | None:
         """The identity of what a short form with this identity mostly stands for."""
@@ -106,15 +127,24 @@ class Tagger:
         """Those of the terms that have been met, by number."""
         return {}
 
-    def annotate(self, texts: Sequence[str]) -> list[Annotated]:
+    def annotate(
+        self, texts: Sequence[str], rejected: Collection[str] = (), documents: Sequence[int] | None = None
+    ) -> list[Annotated]:
+        """`rejected` are identities. `documents` numbers each text's, if several share their abbreviations."""
+        numbers = np.arange(len(texts)) if documents is None else np.array(documents, np.int64)
         batch_of_text = np.cumsum([len(text) for text in texts], dtype=np.int64) // _CHARACTERS_AT_ONCE
         bounds = np.flatnonzero(np.diff(batch_of_text, prepend=-1, append=-1)).tolist()
-        return [found for start, end in pairwise(bounds) for found in self._batch(texts[start:end])]
+        batches = (self._batch(texts[start:end], numbers[start:end], rejected) for start, end in pairwise(bounds))
+        return [found for batch in batches for found in batch]
 
-    def _batch(self, texts: Sequence[str]) -> list[Annotated]:
-        tokens = tokenise(texts)
-        own, own_meanings = self._own_abbreviations(texts, tokens)
+    def _batch(self, texts: Sequence[str], documents: np.ndarray, rejected: Collection[str]) -> list[Annotated]:
+        prose = without_addresses(list(texts))
+        tokens = tokenise(prose)
+        own, own_meanings = self._own_abbreviations(prose, documents, tokens, rejected)
         known = self.vocabulary.find(tokens)
+        if rejected:
+            known = known[~np.isin(known.phrase, [self.vocabulary.numbers.get(term, -1) for term in rejected])]
+        known = known[self.everyday.are_meant(known, tokens)]
         for term in set(np.unique(known.phrase).tolist()) - self._meanings.keys():
             self._meanings[term] = self._meaning(self.vocabulary.identities[term])
         # Of two matches on the same tokens the first is kept, so a text's own definition wins.
@@ -133,21 +163,23 @@ class Tagger:
         bounds = np.searchsorted(tokens.text[matches.first], np.arange(len(texts) + 1)).tolist()
         return [Annotated(text, spans[bounds[at] : bounds[at + 1]]) for at, text in enumerate(texts)]
 
-    def _own_abbreviations(self, texts: Sequence[str], tokens: Tokens) -> tuple[Matches, list[_Meaning]]:
-        """The matches of the short and long forms that each text defines for itself, and what each match means."""
+    def _own_abbreviations(
+        self, texts: list[str], documents: np.ndarray, tokens: Tokens, rejected: Collection[str]
+    ) -> tuple[Matches, list[_Meaning]]:
+        """The matches of the short and long forms that each document defines for itself, and what each match means."""
         defined: dict[tuple[int, str], _Meaning] = {}
-        for found in definitions_in(list(texts), list(range(len(texts)))):
+        for found in definitions_in(texts, documents.tolist()):
             if found.joins_terms:
                 long_form = (identity(found.long_key), found.long)
                 short = self._meaning(identity(found.short_key), found.short, long_form)
                 defined.setdefault((found.document, found.short_key), short)
                 defined.setdefault((found.document, found.long_key), self._meaning(*long_form))
-        keys = sorted({key for _, key in defined})
+        keys = sorted({key for _, key in defined if identity(key) not in rejected})
         if not keys:
             return Matches(*np.zeros((3, 0), np.int64)), []
         matches = PhraseIndex.of(keys).find(tokens)
-        places = zip(tokens.text[matches.first].tolist(), matches.phrase.tolist(), strict=True)
-        meanings = [defined.get((text, keys[phrase])) for text, phrase in places]
+        places = zip(documents[tokens.text[matches.first]].tolist(), matches.phrase.tolist(), strict=True)
+        meanings = [defined.get((document, keys[phrase])) for document, phrase in places]
         own = matches[np.array([meaning is not None for meaning in meanings], bool)]
         return Matches(np.arange(len(own)), own.first, own.last), [meaning for meaning in meanings if meaning]
 

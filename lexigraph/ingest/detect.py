@@ -9,7 +9,7 @@ from statistics import median
 
 from lexigraph.core.advice import Action, Message
 from lexigraph.core.errors import InputError
-from lexigraph.ingest.files import File, binary_type, files_in, head, is_about, opened, suffix
+from lexigraph.ingest.files import File, binary_type, files_in, head, is_about, opened, stem, suffix
 from lexigraph.ingest.tables.reader import Table, open_tables
 from lexigraph.ingest.tables.records import column_name, records
 from lexigraph.ingest.tables.sheets import WORKBOOKS
@@ -49,6 +49,8 @@ FORMATS = (
     Format("Word", "corpus", "a Word document", (".docx",)),
     Format("Markdown", "corpus", "a Markdown document", (".md", ".markdown", ".mdx")),
     Format("HTML", "corpus", "a web page", (".html", ".htm", ".xhtml"), rf"(?i:{_XML}(?:<!doctype html|<html\b))"),
+    Format("reStructuredText", "corpus", "a reStructuredText document", (".rst", ".rest")),
+    Format("LaTeX", "corpus", "a LaTeX document", (".tex",)),
     Format("PubTator", "corpus", "abstracts in PubTator's format", (".pubtator",), r"[^|\s]+\|t\|"),
     Format("MEDLINE", "corpus", "a MEDLINE export", (".nbib", ".medline"), r"PMID *- *\d|PMC *- *PMC\d"),
     Format("RIS", "corpus", "an RIS export", (".ris",), r"(?:.*\n){0,10}TY  - [A-Z]+\s+[A-Z][A-Z\d]  -"),
@@ -97,9 +99,13 @@ _NUMBER = re.compile(r"[-+]?\d++(?:\.\d*+)?(?:[eE][-+]?\d+)?")
 _SENTENCE = re.compile(r"\s*(?=[A-Z]|.* [.?!]\s*$)[^,;\t]*[,;] [^A-Z\"].*[.?!]\s*")
 _JSON_FIELD = re.compile(r'[{,]\s*"([^"\\]{1,40})"\s*:')
 _YAML_FIELD = re.compile(r"^[ -]*+([^\s:#][^:\n]{0,60}):(?: |$)", re.MULTILINE)
-_HEADWORDS = {"word", "words", "term", "terms", "headword", "lemma"}
+_GLOSSARY = re.compile(
+    r"(?i)(?<![a-z])(?:glossar|acronyms|acronym.(?:table|list)|abbreviations|terminology$)"
+    r"|^(?:key.)?(?:terms|definitions|vocabulary|lexicon)$"
+)
+_HEADWORDS = {"word", "words", "term", "terms", "headword", "lemma", "abbreviation", "acronym"}
 _NAMES = {"name", "title", "phrase", "entry"}
-_DEFINITIONS = {"definition", "definitions", "gloss", "glosses", "meaning", "senses"}
+_DEFINITIONS = {"definition", "definitions", "gloss", "glosses", "meaning", "senses", "expansion", "stands_for"}
 _TEXTS = {"sentence", "text", "abstract", "body", "content", "document", "review", "comment", "message", "summary"}
 _TRIPLE_PARTS = (
     {"head", "subject", "source", "from", "entity1"},
@@ -109,6 +115,11 @@ _TRIPLE_PARTS = (
 _KNOWN = _HEADWORDS.union(_NAMES, _DEFINITIONS, _TEXTS, {"description", "extract"})
 
 _OF_A_DOCUMENT = {"id", "pmid", "doc_id", "document_id", "docid", "doi", "label", "url", "date", *_TEXTS}
+
+
+def names_a_glossary(title: str) -> bool:
+    """Whether a file's name or a title says that it is one."""
+    return bool(_GLOSSARY.search(title))
 
 
 def detect(path: File) -> Guess | None:
@@ -122,7 +133,7 @@ def detect(path: File) -> Guess | None:
 def _detect(path: File) -> Guess | None:
     if format := format_of(path):
         has_table = format.name == "Markdown" and "|" in head(path)
-        return Guess(format.what, format.kind, also=("definitions", "triples") if has_table else ())
+        return Guess(format.what, format.kind, also=("triples",) if has_table else ())
     if suffix(path) == ".parquet":
         return next((_of_names(set(record)) for _, record in records(path)), None)
     with opened(path) as file:
@@ -138,13 +149,16 @@ def _detect(path: File) -> Guess | None:
     lines = [line for line in text.splitlines()[: -1 if len(start) == _SAMPLE_BYTES else None] if line.strip()][:50]
     if lines and _are_vectors(lines):
         return Guess("word vectors", "vectors")
-    if text.startswith("<") or suffix(path) == ".rst":
+    if text.startswith("<"):
         return None
     if re.match(r'[\[\s]*\{\s*"', text):
-        return _of_names({column_name(field) for field in _JSON_FIELD.findall(text)})
+        guess = _of_names({column_name(field) for field in _JSON_FIELD.findall(text)})
+        is_a_glossary = suffix(path) == ".json" and names_a_glossary(stem(path))
+        return guess or (Guess("a glossary", "definitions") if is_a_glossary else None)
     if suffix(path) in (".yml", ".yaml"):
         fields = {column_name(field) for field in _YAML_FIELD.findall(text)}
-        is_sure = (guess := _of_names(fields)) is not None and guess.kind == "definitions"
+        guess = _of_names(fields)
+        is_sure = guess.kind == "definitions" if guess else names_a_glossary(stem(path))
         return Guess("a glossary", "definitions", is_sure, never=("vectors", "triples")) if fields else None
     tables = open_tables(path, _KNOWN.union(*_TRIPLE_PARTS), Tally(), needed=2)
     return _of_rows(tables[0], lines) if len(tables) == 1 else None  # Of several sheets, each reader picks its own.
@@ -164,7 +178,7 @@ def _of_rows(table: Table, lines: list[str]) -> Guess | None:
 def _of_names(names: set[str]) -> Guess | None:
     """By the names of a table's columns, or of a record's fields."""
     has_headword = bool(names & _HEADWORDS)
-    defines = bool(names & _DEFINITIONS) or (has_headword and "description" in names)
+    defines = bool(names & _DEFINITIONS) or (has_headword and bool(names & {"description", "synonyms"}))
     is_glossary = defines and bool(names & (_HEADWORDS | _NAMES))
     if all(names & part for part in _TRIPLE_PARTS):
         also: tuple[str, ...] = ("corpus",) if names & _TEXTS else ()

@@ -75,7 +75,7 @@ def matching(pattern: str | Path) -> list[File]:
 
 def suffix(path: File) -> str:
     """The file's type, under any compression: `.jsonl` for `Words.JSONL.gz`."""
-    name = PurePath(path.name.lower())
+    name = PurePath(_name(path).lower())
     return PurePath(name.stem).suffix if name.suffix in COMPRESSED else name.suffix
 
 
@@ -84,8 +84,22 @@ def stem(path: File) -> str:
     if path.is_dir():
         folder = path.resolve() if isinstance(path, Path) else path
         return folder.name.removesuffix(".zip")
-    name = PurePath(path.name)
+    name = PurePath(_name(path))
     return PurePath(name.stem).stem if name.suffix.lower() in COMPRESSED else name.stem
+
+
+def _name(path: File) -> str:
+    """Sphinx publishes a page's source as `page.rst.txt`."""
+    return path.name.removesuffix(".txt") if path.name.endswith((".rst.txt", ".md.txt")) else path.name
+
+
+def name_in(folder: File, file: File) -> str:
+    return str(file).removeprefix(str(folder)).lstrip("/")
+
+
+def is_a_pages_source(name: str) -> bool:
+    """By its name in a folder. A site that Sphinx built has each page a second time, as it was written."""
+    return "_sources" in PurePath(name).parts[:-1]
 
 
 def files_in(folder: File, deep: bool = True) -> list[File]:

@@ -78,6 +78,10 @@ class Knowledge:
         self.entity(key, names, gloss)
         self._copied.add(key)
 
+    @property
+    def defined_words(self) -> Iterable[str]:
+        return self._senses.keys()
+
     def has_name(self, key: str) -> bool:
         name, _ = self._concepts.get(key, (None, None))
         return name is not None

@@ -1,12 +1,16 @@
 """What a reader read, kept and skipped."""
 
+import logging
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from lexigraph.core.advice import Setting
+from lexigraph.core.advice import Message, Setting
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.files import File, empty
+
+log = logging.getLogger(__name__)
 
 # What a dry run shows: enough to see that the right columns were read.
 _SAMPLE_ROWS = 5
@@ -14,6 +18,7 @@ _SAMPLE_CHARACTERS = 200
 # What a report shows on one line.
 _FIRST_ROW_CHARACTERS = 60
 _COLUMNS_A_ROLE = 12
+_COLUMNS_SEEN = 100
 
 
 @dataclass
@@ -29,6 +34,7 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
     sample: list[dict[str, str]] = field(default_factory=list)
     columns: dict[str, list[str]] = field(default_factory=dict)
+    seen_columns: dict[str, None] = field(default_factory=dict)
     first_row: str | None = None
     skipped_files: dict[str, list[str]] = field(default_factory=dict)
     layouts: Counter[str] = field(default_factory=Counter)  # Text files that were read as `lines` or as `prose`.
@@ -59,6 +65,17 @@ class Tally:
             if label not in used and len(used) < _COLUMNS_A_ROLE:
                 used.append(label)
 
+    def see_columns(self, labels: Iterable[str]) -> None:
+        """The report names those that have no role. Records may have ever new fields, so only the first count."""
+        if len(self.seen_columns) < _COLUMNS_SEEN:
+            self.seen_columns.update(dict.fromkeys(labels))
+
+    def pass_over(self, name: str, error: InputError) -> None:
+        """Skip one of several files, which cannot be read."""
+        log.warning(Message(*error.message.parts, " It was skipped."))
+        self.skip_file("unreadable file", name)
+        self.faults.append(error)
+
     def took_as_data(self, first_row: list[str]) -> None:
         if self.first_row is None:
             self.first_row = _shortened(", ".join(first_row), _FIRST_ROW_CHARACTERS)
@@ -72,6 +89,8 @@ class Tally:
             details["skipped_files"] = self.skipped_files
         if self.columns:
             details["columns"] = {role: ", ".join(labels) for role, labels in self.columns.items()}
+        if unused := [name for name in self.seen_columns if not any(name in own for own in self.columns.values())]:
+            details["unused_columns"] = unused
         if self.first_row is not None:
             details["first_row_as_data"] = self.first_row
         return details

@@ -1,5 +1,6 @@
 """`add`: telling what kind of source each path is, and under which name it comes in."""
 
+import logging
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,12 +9,15 @@ from pathlib import Path
 from lexigraph.core.advice import Message, Setting
 from lexigraph.core.errors import InputError, require_choice
 from lexigraph.core.paths import user_path
-from lexigraph.ingest.detect import KINDS, PLAIN, Guess, detect, other_kind
-from lexigraph.ingest.files import File, existing, files_in, is_about, stem, suffix
+from lexigraph.ingest.detect import KINDS, PLAIN, Guess, detect, names_a_glossary, other_kind
+from lexigraph.ingest.files import File, existing, files_in, is_a_pages_source, is_about, name_in, stem, suffix
+from lexigraph.ingest.glossaries.documents import is_a_glossary
 from lexigraph.ingest.graphs.wordnet import is_wordnet
 from lexigraph.operations.corpus.readings import Places
 from lexigraph.operations.locations import Location, default_name, is_model, lasting_location, paths_of
 from lexigraph.store.records import Source
+
+log = logging.getLogger(__name__)
 
 Ask = Callable[[str, str | None], str]
 """Given a path and the kind that it looks most like, if any, says which kind it is."""
@@ -50,7 +54,14 @@ def plan(
         raise InputError("Nothing was given. Give one or more files or folders.")
     if kind is not None:
         require_choice("kind", kind, KINDS)
-    found = [one for location in dict.fromkeys(map(str, locations)) for one in _sources_at(location, kind, ask)]
+    distinct = list(dict.fromkeys(map(str, locations)))
+    strays = {one: what for one in distinct if kind is None and (what := _as_a_stray(one))}
+    if len(strays) == len(distinct):
+        path, what = next(iter(strays.items()))
+        raise InputError(f"`{path}` is {what}, which is no kind of source. Check that it is the right file.")
+    for path, what in strays.items():
+        log.warning("`%s` is %s, which is no kind of source. It was skipped.", path, what)
+    found = [one for location in distinct if location not in strays for one in _sources_at(location, kind, ask)]
     found = [_placed(one, known) for one in found] if name is None else found
     loose = [one for one in found if one.kind == "corpus" and not one.name and user_path(one.paths[0]).is_file()]
     if len(loose) > 1:
@@ -63,6 +74,13 @@ def plan(
         taken = {*known, *(other.name for other in named)}
         named.append(replace(one, name=one.name or name or _free_name(one, taken)))
     return named
+
+
+def _as_a_stray(location: str) -> str | None:
+    """What a file is, if that is no kind of source."""
+    path = existing(location) if user_path(location).is_file() else None
+    guess = detect(path) if path and not path.is_dir() else None
+    return guess.what if guess and guess.kind is None else None
 
 
 def _sources_at(location: str, kind: str | None, ask: Ask | None) -> list[Added]:
@@ -78,7 +96,9 @@ def _sources_at(location: str, kind: str | None, ask: Ask | None) -> list[Added]
         return [Added([location], str(guess.kind), guess.what)]
     if is_wordnet(path) or is_model(Path(location)):
         return [Added([location], *(("triples", "WordNet") if is_wordnet(path) else ("vectors", "a model's vectors")))]
-    files = [file for file in files_in(path) if not is_about(file)]
+    files = [file for file in files_in(path) if not is_about(file) and not is_a_pages_source(name_in(path, file))]
+    if names_a_glossary(stem(path)):
+        return [Added([location], "definitions", "a glossary")]
     strays = {file: guess for file in files for guess, is_sure in [other_kind(file, "corpus")] if guess and is_sure}
     others = {file: guess for file, guess in strays.items() if guess.kind}
     kinds = {guess.kind for guess in others.values()}
@@ -87,14 +107,16 @@ def _sources_at(location: str, kind: str | None, ask: Ask | None) -> list[Added]
     found = [
         Added([str(file)], str(guess.kind), guess.what) for file, guess in others.items() if isinstance(file, Path)
     ]
+    glossaries = [file for file in files if isinstance(file, Path) and is_a_glossary(file, reads_title=False)]
+    found += [Added([str(file)], "definitions", "a glossary") for file in glossaries if file not in others]
     has_documents = len(strays) < len(files) or not found
     return [*found, *[Added([location], "corpus", "a folder of documents")] * has_documents]
 
 
 def _sure_guess(path: File, ask: Ask | None) -> Guess:
+    if is_a_glossary(path):
+        return Guess("a glossary", "definitions")
     guess = detect(path)
-    if guess and guess.kind is None:
-        raise InputError(f"`{path}` is {guess.what}, which is no kind of source. Check that it is the right file.")
     if guess and guess.is_sure:
         return guess
     if suffix(path) in PLAIN and not (guess and guess.is_table):

@@ -3,53 +3,40 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lexigraph.core.entries import is_entry_of
 from lexigraph.core.errors import InputError
 from lexigraph.core.graph import Graph, among, numbers
 from lexigraph.core.schema import DEFINITION, EDGES
 from lexigraph.ingest.glossaries.entries import entries_of
-from lexigraph.ingest.graphs.limits import LONGEST_KEY
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.operations import overlaps, sources
 from lexigraph.operations.incoming import Incoming
-from lexigraph.operations.naming import OWN_DEFINITIONS, OWN_DEFINITIONS_ORIGIN
 from lexigraph.store.change import EDGE_KEY, GraphChange, matching
 from lexigraph.store.engine import EdgeFilter, View, in_order
 from lexigraph.store.export.pull import Selection, pull
 from lexigraph.store.records import Source
-from lexigraph.store.storage import Snapshot, Storage, Write
-from lexigraph.text.words import tidy
+from lexigraph.store.storage import Snapshot, Write
 
 
-def define(storage: Storage, word: str, text: str, replaces: bool) -> Source:
-    """With `replaces`, the definition takes the place of those that the word has in this source."""
-    word = tidy(word)
-    if not word or not tidy(text):
-        raise InputError(f"The {'definition' if word else 'word'} is blank. Give a word, and the text that defines it.")
-    if len(word) > LONGEST_KEY:
-        raise InputError(
-            f"`{word[:40]}...` has {len(word):,} characters, and a word may have {LONGEST_KEY:,}. "
-            "Give the word first, and then its definition."
-        )
-    knowledge = Knowledge(OWN_DEFINITIONS)
-    knowledge.define(word, text)
-    with storage.writing(f"define {word[:40]}") as write:
-        return add_definitions(write, knowledge, OWN_DEFINITIONS_ORIGIN, in_place_of=[word] if replaces else [])
+def add_definitions(
+    write: Write, knowledge: Knowledge, origin: str, in_place_of: Collection[str], only: str | None = None
+) -> Source:
+    """Add to the source that `knowledge` names.
 
-
-def add_definitions(write: Write, knowledge: Knowledge, origin: str, in_place_of: Collection[str]) -> Source:
-    """Add to the source that `knowledge` names. The words `in_place_of` lose the other definitions that it has."""
+    The words `in_place_of` lose the other definitions that it has, or `only` the one with that id.
+    """
     now = write.before
     name = knowledge.source
-    old = now.catalog.sources().get(name)
-    if old and old.origin != origin:
-        raise InputError(f"These definitions need the name `{name}`, which a source has. Ingest that under another.")
+    old = growing_source(now, name, origin)
     graph = knowledge.graph()
     stored = now.graph.edges(EDGES["DEFINED_AS"], EdgeFilter(sources=[name]))
     wanted = graph.keyed("DEFINED_AS")
     is_lost = among(stored["start"], in_place_of) & ~matching(stored, wanted, EDGE_KEY)
+    is_lost &= among(stored["end"], [only]) if only else True
     kept = stored.filter(~is_lost)
     added = _ranked_after(kept, wanted.filter(~matching(wanted, stored, EDGE_KEY)))
 
@@ -62,16 +49,52 @@ def add_definitions(write: Write, knowledge: Knowledge, origin: str, in_place_of
     if outdated := overlaps.prune(write, set(removed["DEFINED_AS"]["start"].to_pylist())):
         removed["OVERLAPS"] = outdated
     new = Graph.from_keys({"DEFINED_AS": added}, {"Definition": nodes.filter(among(nodes["id"], added["end"]))})
-    write.change_graph(GraphChange(new, removed).plus(_entries_again(now.graph, name, touched, own, nodes)))
-    whole = Graph.from_keys({"DEFINED_AS": in_order(after)})
-    source = Source(name, "definitions", origin, whole.counts() | {"Concept": len(after), "NAMES": len(after)})
-    return sources.record(write, replace(source, fingerprint=Incoming(source, whole).fingerprint()))
+    return put_change(write, old, GraphChange(new, removed).plus(_entries_again(now.graph, name, touched, own, nodes)))
+
+
+def growing_source(now: Snapshot, name: str, origin: str) -> Source:
+    """As it is, or empty."""
+    source = now.catalog.sources().get(name) or Source(name, "definitions", origin, {})
+    if source.origin != origin:
+        raise InputError(f"These definitions need the name `{name}`, which a source has. Ingest that under another.")
+    return source
+
+
+def put_change(write: Write, source: Source, change: GraphChange) -> Source:
+    """Change a source's edges, and record what it then has."""
+    edges = {}
+    for name in ("DEFINED_AS", "NAMES", "RELATED"):
+        kept, _ = change.split(name, write.before.graph.edges(EDGES[name], EdgeFilter(sources=[source.name])), None)
+        edges[name] = in_order(pa.concat_tables([kept, change.added.keyed(name)]))
+    write.change_graph(change)
+    whole = Graph.from_keys(edges)
+    return sources.record(
+        write, replace(source, counts=whole.counts(), fingerprint=Incoming(source, whole).fingerprint())
+    )
 
 
 def _entries_again(view: View, source: str, words: set[str], defined: pa.Table, definitions: pa.Table) -> GraphChange:
-    """The change that gives some words the concepts of these definitions, in place of those that they have."""
-    old = view.edges(EDGES["NAMES"], EdgeFilter(sorted(words), sources=[source]))
-    return GraphChange(entries_of(defined, definitions), {"NAMES": old.select(EDGE_KEY)})
+    """The change that gives some words the concepts of these definitions, in place of those that they have.
+
+    A concept that loses its definition stays, if it has a synonym or a link.
+    """
+    old = _own_entries(view.edges(EDGES["NAMES"], EdgeFilter(sorted(words), sources=[source])))
+    new = entries_of(defined, definitions)
+    lost = old.filter(~among(old["end"], new.keys("Concept")))
+    bare = lost.filter([has_links(view, concept) for concept in lost["end"].to_pylist()]) if len(lost) else lost
+    nodes = pa.table({"id": bare["end"], "name": bare["start"], "gloss": pa.nulls(len(bare), pa.string())})
+    return GraphChange(new.plus(Graph.from_keys({"NAMES": bare}, {"Concept": nodes})), {"NAMES": old.select(EDGE_KEY)})
+
+
+def has_links(view: View, concept: str) -> bool:
+    ends = (("NAMES", "end"), ("RELATED", "start"), ("RELATED", "end"))
+    return sum(len(view.edges(EDGES[name], EdgeFilter([concept], side))) for name, side in ends) > 1
+
+
+def _own_entries(names: pa.Table) -> pa.Table:
+    """The NAMES edges from a word to its own entries, and not to those that it is a synonym of."""
+    rows = zip(*(names[column].to_pylist() for column in ("source", "start", "end")), strict=True)
+    return names.filter(np.array([is_entry_of(*row) for row in rows], bool))
 
 
 def follow_definitions(now: Snapshot) -> GraphChange:
@@ -83,7 +106,8 @@ def follow_definitions(now: Snapshot) -> GraphChange:
             names, defined = graph.keyed("NAMES"), graph.keyed("DEFINED_AS")
             glosses = names.append_column("text", graph.nodes["Concept"]["gloss"].take(graph.ends("NAMES")[1]))
             texts = defined.append_column("text", graph.nodes["Definition"]["text"].take(graph.ends("DEFINED_AS")[1]))
-            words = set(names["start"].filter(~matching(glosses, texts, ["start", "text"])).to_pylist())
+            glosses = glosses.filter(glosses["text"].is_valid())
+            words = set(_own_entries(glosses.filter(~matching(glosses, texts, ["start", "text"])))["start"].to_pylist())
             own = defined.filter(among(defined["start"], words))
             change = change.plus(_entries_again(now.graph, source.name, words, own, graph.nodes["Definition"]))
     return change

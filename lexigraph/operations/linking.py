@@ -23,6 +23,7 @@ from lexigraph.operations.corpus.storing import (
     stored_documents,
     with_terms,
 )
+from lexigraph.operations.deciding import follow_sources
 from lexigraph.operations.defining import follow_definitions
 from lexigraph.operations.status import why_unlinked
 from lexigraph.store.catalog import SOURCE_FILES
@@ -68,6 +69,7 @@ def catch_up(storage: Storage, after_cypher: bool = False) -> None:
         if after_cypher and not storage.read(follow_definitions).is_empty:
             with storage.writing("follow the definitions") as write:
                 write.change_graph(follow_definitions(write.before))
+        follow_sources(storage)
 
         known = storage.read(lambda now: now.catalog.sources())
         counts = sum((Counter(source.counts) for source in known.values()), Counter())

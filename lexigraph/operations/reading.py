@@ -9,7 +9,7 @@ from lexigraph.core.graph import Graph
 from lexigraph.core.progress import stage
 from lexigraph.ingest import vectors
 from lexigraph.ingest.files import File, digest_of, existing
-from lexigraph.ingest.glossaries.entries import entries_of
+from lexigraph.ingest.glossaries.collecting import Glossary
 from lexigraph.ingest.glossaries.reader import read_definitions as read_glossary
 from lexigraph.ingest.graphs.columns import TripleColumns
 from lexigraph.ingest.graphs.limits import TooLong
@@ -59,10 +59,9 @@ def _read_definitions(
     path, default = resolve(location, "wiktionary", "wordnet")
     name = source_name(name, "wordnet-glosses" if default == "wordnet" else default)
     with stage("Reading definitions"):
-        knowledge = read_glossary(path, name, word_column, text_column, language, header)
-        graph = _graph(knowledge, path)
-        graph = graph.plus(entries_of(graph.keyed("DEFINED_AS"), graph.nodes["Definition"], knowledge.aliases))
-    details = _details(knowledge.tally, location)
+        glossary = read_glossary(path, name, word_column, text_column, language, header)
+        graph = _graph(glossary, path)
+    details = _details(glossary.tally, location)
     return Incoming(Source(name, "definitions", origin(location), graph.counts(), details), graph)
 
 
@@ -70,7 +69,7 @@ def _details(tally: Tally, *locations: Location) -> dict[str, Any]:
     return tally.details() | {"paths": paths_of(*locations)}
 
 
-def _graph(knowledge: Knowledge, path: File) -> Graph:
+def _graph(knowledge: Knowledge | Glossary, path: File) -> Graph:
     try:
         return knowledge.graph()
     except TooLong as error:

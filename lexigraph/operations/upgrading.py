@@ -121,7 +121,8 @@ def _corpus(
     tables = {"derived": edge_hashes(Graph(old.graph.nodes, edges), PIECE_EDGES + TERM_EDGES)}
     corpus = Prepared(replace(source, details=details), text, tables)
     if own and not folder_faults(own, thorough=True):
-        tables |= {path.stem: read_kept(own, path.stem) for path in own.glob("*.parquet") if path.stem != "mentions"}
+        kept = {path.stem for path in own.glob("*.parquet")} - {"mentions", "candidates"}
+        tables |= {name: read_kept(own, name) for name in kept}
         tables["terms"] = tables["terms"].select(TERMS.names)
     else:
         names = Names.of(old.graph.keyed("NAMES"), old.graph.keyed("DEFINED_AS"))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,10 +12,11 @@ import pyarrow.compute as pc
 
 from lexigraph.core.corpus import with_column
 from lexigraph.core.graph import Graph, among, rows_by_key
-from lexigraph.core.schema import DOCUMENT, EDGES, WORD
+from lexigraph.core.schema import CONCEPT, DOCUMENT, EDGES, WORD
 from lexigraph.index.index import Index
-from lexigraph.index.names import Names
+from lexigraph.index.names import Names, general_sources
 from lexigraph.index.parts import Parts, read_part, write_part
+from lexigraph.index.rejected import Rejected
 from lexigraph.index.search import TextSearch
 from lexigraph.index.short_forms import Abbreviation, commonest_first, merged
 from lexigraph.index.tagger import Tagger
@@ -25,7 +27,6 @@ from lexigraph.store.catalog import SOURCE_FILES
 from lexigraph.store.corpus_files import read_kept, read_sentences
 from lexigraph.store.export.changing import restricted
 from lexigraph.store.export.pull import Selection, pull
-from lexigraph.text.tokens import phrase_keys
 
 if TYPE_CHECKING:
     from lexigraph.store.storage import Snapshot
@@ -97,9 +98,34 @@ class LiveIndex(Index):
         return self.parts.get("names", lambda: Names.of(self._edges("NAMES"), self._edges("DEFINED_AS")))
 
     @property
+    def dictionaries(self) -> list[str]:
+        """The sources that name the concepts of the whole language."""
+        return self.parts.get(
+            "general", lambda: general_sources(*self._edges("NAMES").select(["start", "source"]).columns)
+        )
+
+    @property
+    def rejected(self) -> Rejected:
+        def read() -> Rejected:
+            terms = self._from_details("rejected")
+            return Rejected(terms, self.tagger.vocabulary.apart if terms else [])
+
+        return self.parts.get("rejected", read)
+
+    def _from_details(self, name: str) -> list[str]:
+        return [one for source in self._now.catalog.sources().values() for one in source.details.get(name, ())]
+
+    def key_of(self, phrase: str) -> str:
+        return self.tagger.vocabulary.keys_of([phrase])[0]
+
+    @property
     def terms(self) -> pa.Table:
         """Each corpus's terms, best first, with its name as their `source`."""
+        every = self._all_terms
+        return self.parts.get("accepted", lambda: every.filter(~self.rejected.among(every["term"].to_pylist())))
 
+    @property
+    def _all_terms(self) -> pa.Table:
         def in_graph() -> pa.Table:
             tables = [TERMS.append(pa.field("source", pa.string())).empty_table()]
             for name, folder in self._corpora().items():
@@ -112,12 +138,14 @@ class LiveIndex(Index):
         return self.parts.get("terms", in_graph)
 
     def terms_with(self, key: str) -> list[dict]:
-        """The rows of `terms` that a phrase with this key is a variant of."""
+        """The corpora's terms that a phrase with this key is a variant of, even if they were rejected."""
 
         def identities() -> pa.Array:
-            return pa.array(map(identity, phrase_keys(self.terms["term"].to_pylist())), pa.string())
+            return pa.array(
+                map(identity, self.tagger.vocabulary.keys_of(self._all_terms["term"].to_pylist())), pa.string()
+            )
 
-        return self.terms.filter(among(self.parts.get("identities", identities), [identity(key)])).to_pylist()
+        return self._all_terms.filter(among(self.parts.get("identities", identities), [identity(key)])).to_pylist()
 
     def abbreviations(self, corpus: str | None = None) -> list[Abbreviation]:
         """Those of one corpus or of all, the most often defined first."""
@@ -127,7 +155,9 @@ class LiveIndex(Index):
             edges = edges.filter(among(edges["source"], [corpus])) if corpus else edges
             folders = [folder for name, folder in self._corpora().items() if corpus in (None, name)]
             rows = [row for folder in folders for row in read_kept(folder, "abbreviations").to_pylist()]
-            return merged([Abbreviation(**row) for row in rows], commonest_first(edges))
+            pairs = merged([Abbreviation(**row) for row in rows], commonest_first(edges))
+            is_rejected = self.rejected.among([form for pair in pairs for form in (pair.short, pair.long)])
+            return list(compress(pairs, ~(is_rejected[::2] | is_rejected[1::2])))
 
         return self.parts.get(("abbreviations", corpus), listed)
 
@@ -135,7 +165,10 @@ class LiveIndex(Index):
     def tagger(self) -> Tagger:
         def build() -> Tagger:
             long_forms = commonest_first(self._edges("ABBREVIATES"))
-            return Tagger.of(self.terms.select(["term", "variants"]), long_forms, self.names, self._edges("NAMES"))
+            naming = self._edges("NAMES")
+            concepts = rows_by_key(self._now.graph.nodes(CONCEPT), "id", naming["end"].combine_chunks())
+            naming = naming.append_column("gloss", concepts["gloss"])
+            return Tagger.of(self._all_terms, long_forms, self.names, naming, self._from_details("proper_names"))
 
         return self.kept("tagger", Tagger, build)
 

@@ -28,6 +28,10 @@ _COMMA = 0.5
 _ALLOWED_PER_LETTER = 0.7
 
 _BRACKET = re.compile(r"[()\[\]]")
+_INTRODUCTION = re.compile(  # As in (hereinafter the "SEC").
+    r"^(?:(?:here(?:in)?after|henceforth|collectively|together|each|also|or|abbreviated|abbr\.|known|called|referred to"
+    r"|as|the|an?)[,:]? )+(?=[\"“'‘]?[A-Z])"
+)
 _REMARK = re.compile(r"[,:]\s|;")
 _CLAUSE_END = re.compile(r"[;:?!=<>]\s|—|(?<=[a-z]{2})--(?=[a-z])")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*|\d+")
@@ -35,6 +39,7 @@ _SHORT_FORM = regex.compile(r"[^\W_][\w\p{N}\-‐–/.&+'’(),]*(?: [\w\-/.&+]+
 _REFERENCE = re.compile(r"(?i:(?:fig|figure|table|ref|eq|see|group|type|stage|grade|phase|no|vol|p|pp)s?\b\.?\s.*)")
 _ROMAN_NUMERAL = re.compile(r"(?i:i{2,3}|vi{1,3}|xi{1,3})")
 _ASIDE = re.compile(r"(?:^|\s)[(\[][^()\[\]]*[)\]](?:[\s,]|$)")  # A bracket that is not part of a word.
+_NEVER_FIRST = ("and", "or", "of", "the", "a", "an", "as")
 _QUOTES = " \"'“”‘’"
 
 
@@ -45,7 +50,8 @@ def find_abbreviations(sentence: str) -> list[tuple[str, str]]:
     pairs = []
     for opening, closing in _brackets(sentence):
         before = _clause_before(sentence, opening)
-        inside, *remarks = (part.strip(_QUOTES) for part in _REMARK.split(sentence[opening + 1 : closing]))
+        bracketed = _INTRODUCTION.sub("", sentence[opening + 1 : closing])
+        inside, *remarks = (part.strip(_QUOTES) for part in _REMARK.split(bracketed))
         pair = _short_form_inside(before, inside) or _long_form_inside(before, inside)
         if not pair and remarks:
             pair = _both_inside(inside, remarks[0])
@@ -167,11 +173,15 @@ def _spellings(letters: str, text: str) -> Iterator[tuple[int, float]]:
                     break
                 if first:
                     new_costs[first] = min(new_costs.get(first, math.inf), cost + taking)
-                elif word[0] == letters[0] and (match.group() not in STOP_WORDS or cost + taking < _INNER_LETTER):
+                elif word[0] == letters[0] and _may_open(match.group(), cost + taking):
                     yield match.start(), cost + taking
         costs = {left: cost for left, cost in new_costs.items() if cost < _ALLOWED_PER_LETTER * len(letters)}
         if not costs:
             return
+
+
+def _may_open(word: str, cost: float) -> bool:
+    return word not in _NEVER_FIRST and (word not in STOP_WORDS or cost < _INNER_LETTER)
 
 
 def _cost_of_taking(letters: str, word: str) -> float:

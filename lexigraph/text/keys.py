@@ -10,6 +10,19 @@ LONGEST_SHORT_FORM = 10
 MOST_LETTERS = 6
 """A longer word in capitals is nearly always an ordinary word in a heading, or means the same in lower case."""
 
+_GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau
+    upsilon phi chi psi omega""".split()  # noqa: SIM905
+_GREEK = {
+    ord(cased): name
+    for letter, name in zip("αβγδεζηθικλμνξοπρστυφχψω", _GREEK_NAMES, strict=True)
+    for cased in (letter, letter.upper())
+}
+_ENDS_IN_GREEK = re.compile(r"(\w{2,6}?) ?(alpha|beta|gamma|delta|epsilon|kappa|lambda)")
+_NUMERALS = ("i", "II", "III", "IV", "v", "VI", "VII", "VIII", "IX", None, "XI", "XII", "XIII")  # X is mostly a letter.
+_ROMAN = {str(number): numeral for number, numeral in enumerate(_NUMERALS, 1) if numeral}
+ARABIC = {cased: number for number, numeral in _ROMAN.items() for cased in (numeral, numeral.lower())}
+"""The numbers that Roman numerals stand for, by their keys. That holds only after a word, as in `type II`."""
+
 _POSSESSIVE = re.compile(r"(?<=.)['’][sS]$")
 _HYPHENS = re.compile(r"[-\u2010-\u2013\u2212]")
 
@@ -17,6 +30,8 @@ _HYPHENS = re.compile(r"[-\u2010-\u2013\u2212]")
 @lru_cache(maxsize=1 << 17)
 def token_key(token: str) -> str:
     """`Mutations` has the key `mutation`, and `BRCA-1` has `brca1`. A symbol keeps its case, so `WAS` is not `was`."""
+    if not token.isascii():
+        token = _with_greek_names(token)
     if len(token) == 1:
         return fold(token)
     word = token
@@ -30,6 +45,28 @@ def token_key(token: str) -> str:
     if key in STOP_WORDS or not key.isascii() or not key.isalpha():
         return key
     return singular(key)
+
+
+def _with_greek_names(token: str) -> str:
+    """`γ` is `gamma`, and `IFNγ` is `IFNgamma`. A Greek word stays, and so does a unit such as `μg`."""
+    if _HYPHENS.fullmatch(token):
+        return "-"
+    is_a_label = len(token) == 1 or (any(map(str.isascii, token)) and token[0] not in "μµ")
+    return token.translate(_GREEK) if is_a_label else token
+
+
+def other_keys(key: str) -> list[str]:
+    """The keys of a phrase's other ways to write a numeral, or to attach a Greek letter."""
+    first, *rest = key.split(" ")
+    found = []
+    if not (ARABIC.keys().isdisjoint(rest) and _ROMAN.keys().isdisjoint(rest)):
+        arabic = [ARABIC.get(token, token) for token in rest]
+        for numerals in ({}, _ROMAN, {number: numeral.lower() for number, numeral in _ROMAN.items()}):
+            found.append(" ".join([first, *(numerals.get(token, token) for token in arabic)]))
+    if attached := _ENDS_IN_GREEK.fullmatch(key):
+        word, letter = attached.groups()
+        found += [word.lower() + letter, f"{word} {letter}", f"{word.upper()} {letter}"]
+    return found
 
 
 def without_possessive(word: str) -> str:

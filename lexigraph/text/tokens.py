@@ -3,10 +3,12 @@
 Spaces, and hyphens between words, are not tokens. So `wind-turbine` and `wind turbines` have the same keys.
 """
 
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +22,8 @@ _KINDS = {"_": _SPACE, ".": _POINT, "\u200c": _UNCASED, "\u200d": _UNCASED, "\u0
 _KINDS |= dict.fromkeys("-\u2010\u2011\u2012\u2013\u2212", _HYPHEN) | dict.fromkeys("'’", _APOSTROPHE)
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
 """These have no spaces between words, so each character is a token, and a word is a phrase of them."""
+_NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹](?<=[^\W\d_]{3}.)[⁰¹²³⁴-⁹]*+(?![⁺⁻])")
+"""A raised number after a word is no part of it. After a symbol, as in m² and Ca²⁺, it is."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +42,15 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.text)
 
+    def spelled(self, places: np.ndarray, test: Callable[[str], Any], kind: type = bool) -> np.ndarray:
+        """What a function says of the spellings of some tokens. It is called once for each spelling."""
+        forms, own = np.unique(self.form[places], return_inverse=True)
+        return np.array([test(self.forms[form]) for form in forms.tolist()], kind)[own]
+
 
 def tokenise(texts: Sequence[str]) -> Tokens:
-    encoded = ("\n" + "\n".join(texts) + "\n").encode(errors="replace")
+    whole = "\n" + "\n".join(texts) + "\n"
+    encoded = _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), whole).encode(errors="replace")
     codes = np.frombuffer(encoded.decode().encode("utf-32-le"), np.uint32)
     kinds = _kinds(codes)
     start, end = _spans(kinds)
@@ -82,6 +92,13 @@ def phrase_keys(phrases: Sequence[str]) -> list[str]:
     return pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), keys), " ").to_pylist()
 
 
+def keys_in_a_sentence(phrases: Sequence[str]) -> list[str]:
+    """Of phrases in capitals. Alone, `REST API` reads as ordinary words, and in a sentence as two symbols."""
+    return [
+        key[:-2] for key in phrase_keys([f"{phrase} x" for phrase in phrases if phrase.isupper() and " " in phrase])
+    ]
+
+
 def _kind(character: str) -> int:
     category = unicodedata.category(character)
     if character in _KINDS:
@@ -120,6 +137,7 @@ def _spans(kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     in_word |= (kinds == _POINT) & (before == _DIGIT) & (after == _DIGIT)  # Xp21.2
     in_word[_hyphens_in_symbols(kinds, in_word)] = True
     is_joiner = (kinds == _HYPHEN) & (follows_letter | precedes_letter)
+    is_joiner &= precedes_letter | (before != _UPPER)  # The minus of BBB- is a token, as a plus is.
     is_joiner |= (kinds == _APOSTROPHE) & follows_letter  # Graves' disease
     is_single = ~in_word & ~is_joiner & (kinds != _SPACE)
     start = np.flatnonzero((in_word & ~np.roll(in_word, 1)) | is_single)

@@ -1,6 +1,5 @@
 """Reading corpora as a stream of documents, each a list of sentences."""
 
-import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,21 +8,29 @@ from pathlib import Path
 
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.corpus.documents import Document, composed
-from lexigraph.ingest.corpus.formats import articles, citations, html, markdown, pdf, plain, pubtator, treebanks, word
+from lexigraph.ingest.corpus.formats import articles, citations, plain, pubtator, treebanks
 from lexigraph.ingest.corpus.formats.copies import SeenText
 from lexigraph.ingest.corpus.formats.rows import Columns, in_records, in_table, is_table_in_text
+from lexigraph.ingest.corpus.formats.single import SINGLE_DOCUMENTS
 from lexigraph.ingest.detect import PLAIN, Format, check_kind, format_of, other_kind
-from lexigraph.ingest.files import File, digest_of, files_in, is_about, lasting_path, stem, suffix
+from lexigraph.ingest.files import (
+    File,
+    digest_of,
+    files_in,
+    is_a_pages_source,
+    is_about,
+    lasting_path,
+    name_in,
+    stem,
+    suffix,
+)
 from lexigraph.ingest.graphs.wordnet import is_wordnet, read_synsets
 from lexigraph.ingest.published import nltk_data
 from lexigraph.ingest.tables.records import RECORDS
 from lexigraph.ingest.tables.sheets import WORKBOOKS
 from lexigraph.ingest.tally import Tally
 
-log = logging.getLogger(__name__)
-
-_WHOLE_FILES = {"PDF": pdf.read, "Word": word.read, "Markdown": markdown.read, "HTML": html.read}
-_READERS = _WHOLE_FILES | {
+_READERS = SINGLE_DOCUMENTS | {
     "PubTator": pubtator.read,
     "MEDLINE": citations.read_medline,
     "RIS": citations.read_ris,
@@ -122,7 +129,8 @@ class _Reader:
         members: list[_Member] = []
         found = []
         for path in self._wanted(paths):
-            check_kind(path, "corpus", columns_named=self.columns.text is not None)
+            if len(paths) == 1 or path.is_dir() or (has_splits and _split_of(path)):
+                check_kind(path, "corpus", columns_named=self.columns.text is not None)
             if not path.is_dir():
                 members.append(_Member(path, path.name, (_split_of(path) if has_splits else None) or "train"))
             elif is_wordnet(path) or nltk_data.brown_files(path):
@@ -166,9 +174,11 @@ class _Reader:
         """The files at its top that are named for splits, if there is a train split, else all that can be read."""
         usable = {}
         for file in self._wanted(files_in(folder)):
-            name = str(file).removeprefix(str(folder)).lstrip("/")
+            name = name_in(folder, file)
             if is_about(file):
                 self.tally.skip_file("file about the folder", name)
+            elif is_a_pages_source(name):
+                self.tally.skip_file("source of a built page", name)
             elif suffix(file) in (*TABLES, *RECORDS, *PLAIN) or (
                 (format := format_of(file)) and format.kind == "corpus"
             ):
@@ -201,9 +211,10 @@ class _Reader:
             self.tally.skip_file("already read in another format", member.name, copies)
 
     def _with_text(self, member: _Member) -> Iterator[Document]:
-        """In a folder, a document that cannot be read is named and passed over. A bad row or record stops all."""
+        """One of several files that gives nothing is named and passed over. A bad row after good ones stops all."""
+        may_be_skipped = member.in_folder or (self.has_several_files and not _split_of(member.file))
         guess, is_stray = (
-            other_kind(member.file, "corpus", bool(self.columns.named)) if member.in_folder else (None, False)
+            other_kind(member.file, "corpus", bool(self.columns.named)) if may_be_skipped else (None, False)
         )
         if guess and is_stray:
             self.tally.skip_file(f"file that looks like {guess.what}", member.name)
@@ -220,11 +231,9 @@ class _Reader:
                 else:
                     without_text += 1
         except InputError as error:
-            if not (member.in_folder and format and format.name in _WHOLE_FILES and is_empty):
+            if not (may_be_skipped and is_empty):
                 raise
-            log.warning("%s It was skipped.", error)
-            self.tally.skip_file("unreadable file", member.name)
-            self.tally.faults.append(error)
+            self.tally.pass_over(member.name, error)
             return
         if is_empty and self.has_several_files:
             self.tally.skip_file("empty file", member.name)

@@ -36,6 +36,15 @@ _GOES_ON = re.compile(
     """,
     re.VERBOSE,
 )
+_SHORTENED = r"(?:(?!Fig)[A-Z][A-Za-z']{0,7}\.\ ?)"
+_CITATION = re.compile(
+    rf"""\b{_SHORTENED}{{2,8}} (?:[A-Z&][a-z]*\ ){{0,3}} (?=[\d§¶])  # Fed. R. Civ. P. 12
+      | \d (?:st|nd|r?d|th)? \  {_SHORTENED} (?=\d)  # 110 Stat. 1936
+      | \b{_SHORTENED} (?:[A-Z][a-z]*\ ){{0,3}} §  # Tex. Penal Code § 19
+    """,
+    re.VERBOSE,
+)
+_NOTE_AFTER_AN_END = re.compile(r"(?<=[a-z]{2})[.!?][”\"]?[⁰¹²³⁴-⁹]+(?= [A-Z])")
 _POSSIBLE_END = re.compile(r"[.!?]\S{0,4} ")
 _OTHER_SCRIPTS_END = re.compile(r"[。！？।॥]+[」』）”’\"')]*")
 _SECTION_NUMBER = re.compile(r"[\d.]+|[IVX]+\.")
@@ -75,15 +84,17 @@ def _within_limit(sentence: str) -> list[str]:
 def _split(line: str) -> list[str]:
     ends = {0, len(line), *_punkt_ends(line)}
     ends.update(mark.end() for mark in _OTHER_SCRIPTS_END.finditer(line))
+    ends.update(mark.end() for mark in _NOTE_AFTER_AN_END.finditer(line))
     return [line[start:end].strip() for start, end in pairwise(sorted(ends))]
 
 
 def _punkt_ends(line: str) -> Iterator[int]:
     if not _POSSIBLE_END.search(line):
         return
+    in_citations = {at for citation in _CITATION.finditer(line) for at in range(citation.start() + 1, citation.end())}
     for _, end in _punkt().span_tokenize(line):
         is_before_space = line[end : end + 1] == " "  # Punkt also cuts within "known.[1]".
-        if is_before_space and not _GOES_ON.match(line, end):
+        if is_before_space and not _GOES_ON.match(line, end) and end not in in_citations:
             yield end
 
 

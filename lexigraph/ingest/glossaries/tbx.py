@@ -5,8 +5,11 @@ from xml.etree.ElementTree import Element
 
 from lexigraph.ingest.corpus.markup import xml_children
 from lexigraph.ingest.files import File
+from lexigraph.ingest.glossaries.collecting import Glossary
+from lexigraph.ingest.glossaries.fields import Links
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.ingest.tables.cells import plain_cell
+from lexigraph.text.words import tidy
 
 _ENTRY_LEVEL = 3  # Under the root, `text` and `body`.
 # Version 2's names, then version 3's.
@@ -16,15 +19,19 @@ _TERMS = ("tig", "ntig", "termSec")
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
-def read_tbx(path: File, knowledge: Knowledge) -> None:
-    knowledge.tally.reading("TBX")
+def read_tbx(path: File, glossary: Glossary) -> None:
+    glossary.tally.reading("TBX")
     for _, element in xml_children(path, _ENTRY_LEVEL):
         if _name(element) in _ENTRIES:
-            _add_entry(element, knowledge)
+            _add_entry(element, glossary)
 
 
-def _add_entry(entry: Element, knowledge: Knowledge) -> None:
-    """A term takes the nearest definitions: its own, its language's, another term's, or the whole concept's."""
+def _add_entry(entry: Element, glossary: Glossary) -> None:
+    """A term takes the nearest definitions: its own, its language's, another term's, or the whole concept's.
+
+    Terms with the same ones are synonyms.
+    """
+    knowledge = glossary.knowledge
     sections = _children(entry, _LANGUAGES)
     wanted = [section for section in sections if knowledge.speaks(_language(section))]
     if not any(_children(section, _TERMS) for section in wanted):
@@ -34,10 +41,12 @@ def _add_entry(entry: Element, knowledge: Knowledge) -> None:
         terms = [(term, _definitions(term, knowledge)) for term in _children(section, _TERMS)]
         of_synonym = next((own for _, own in terms if own), [])
         shared = _definitions(section, knowledge) or of_synonym or of_concept
+        words: dict[tuple[str, ...], list[str]] = {}
         for term, own in terms:
-            word = _text(term.find(".//{*}term"))
-            for text in own or shared or [""]:
-                knowledge.define(word, text)
+            words.setdefault(tuple(own or shared or [""]), []).append(tidy(_text(term.find(".//{*}term"))))
+        for texts, names in words.items():
+            word, *synonyms = list(filter(None, names)) or [""]
+            glossary.add(word, texts, Links(tuple(synonyms)))
 
 
 def _definitions(part: Element, knowledge: Knowledge) -> list[str]:

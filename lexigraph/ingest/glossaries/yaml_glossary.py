@@ -1,14 +1,15 @@
-"""Glossaries in YAML: a list of entries or a mapping from words, perhaps under a key or in groups."""
+"""Glossaries in YAML or nested JSON: a list of entries or a mapping from words, perhaps under a key or in groups."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from lexigraph.core.advice import Setting
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.files import File, malformed
-from lexigraph.ingest.glossaries.glossary import TEXTS, URLS, Columns
-from lexigraph.ingest.glossaries.yaml_tree import Node, yaml_documents
-from lexigraph.ingest.knowledge import Knowledge
+from lexigraph.ingest.glossaries.collecting import Glossary
+from lexigraph.ingest.glossaries.fields import NO_LINKS, URLS, Columns, Links, role_of
+from lexigraph.ingest.glossaries.yaml_tree import Node
 from lexigraph.ingest.tables.cells import plain_cell
 from lexigraph.ingest.tables.records import column_name
 
@@ -22,21 +23,20 @@ _LANGUAGE = re.compile(r"[a-z]{2}(?:_[a-z]{2,4})?")
 Fields = dict[str, Node]
 
 
-def read_yaml(path: File, knowledge: Knowledge, columns: Columns) -> None:
-    knowledge.tally.reading("YAML")
-    reader = _Reader(path, knowledge, columns)
-    for document in yaml_documents(path):
+def read_tree(path: File, documents: Iterable[Node], glossary: Glossary, columns: Columns) -> None:
+    reader = _Reader(path, glossary, columns)
+    for document in documents:
         reader.read(document)
     reader.finish()
 
 
 class _Reader:
-    def __init__(self, path: File, knowledge: Knowledge, columns: Columns) -> None:
+    def __init__(self, path: File, glossary: Glossary, columns: Columns) -> None:
         self._path = path
-        self._knowledge = knowledge
-        self._tally = knowledge.tally
+        self._glossary = glossary
+        self._tally = glossary.tally
         self._words = columns.words
-        self._texts = (*TEXTS, "def", "desc") if columns.texts == TEXTS else columns.texts
+        self._texts = columns.texts
         self._found_entry = False
         self._lacking: InputError | None = None
 
@@ -94,6 +94,8 @@ class _Reader:
         """Groups hold words, which differ from one to the next. Entries hold fields, which are the same."""
         if any(value.shape != "mapping" or self._has(value, self._texts) for value in values):
             return False
+        if any(all(map(role_of, self._fields(value))) for value in values if value.children):
+            return False
         keys = Counter(key.text for value in values for key, _ in value.pairs())
         are_languages = all(_LANGUAGE.fullmatch(column_name(key)) for key in keys)
         return not are_languages and 2 * sum(count > 1 for count in keys.values()) < len(keys)
@@ -121,7 +123,7 @@ class _Reader:
 
     def _in_language(self, fields: Fields) -> Node | None:
         codes = (name for name in fields if _LANGUAGE.fullmatch(name))
-        return next((fields[code] for code in codes if self._knowledge.speaks(code.replace("_", "-"))), None)
+        return next((fields[code] for code in codes if self._glossary.knowledge.speaks(code.replace("_", "-"))), None)
 
     def _pair(self, word: Node, value: Node) -> None:
         if word.shape != "text":
@@ -131,7 +133,7 @@ class _Reader:
             if sense.shape == "mapping":
                 self._entry(sense, word.text)
             else:
-                self._define(word.text, sense, None)
+                self._define(word.text, sense)
 
     def _entry(self, entry: Node, key: str | None) -> None:
         """`key` is what the entry stands under, and is its word unless it has a field for that."""
@@ -141,10 +143,19 @@ class _Reader:
         below = [value for name, value in fields.items() if name != text_field and self._holds_entries(name, value)]
         word = self._word(fields[word_field]) if word_field else key
         text = fields[text_field] if text_field else self._in_language(fields)
-        if word is not None and text is not None:
-            link = next((fields[name].text for name in URLS if name in fields and not fields[name].is_null), None)
+        others = {name: _plain(value) for name, value in fields.items() if name not in (word_field, text_field)}
+        links = Links.among(others, self._tally)
+        if word is not None and (text is not None or any(links)):
+            link_field = next((name for name in URLS if others.get(name)), None)
             self._tally.use_columns(word=word_field or "the keys", definition=text_field or "the values")
-            self._define(word, text, link or None)
+            self._tally.use_columns(**{"link": link_field} if link_field else {})
+            self._tally.see_columns(
+                name for name in others if fields[name] not in below and not _LANGUAGE.fullmatch(name)
+            )
+            url = fields[link_field].text if link_field else None
+            self._define(
+                word, text or Node("text", entry.line), links, url, fields["id"].text if "id" in fields else key
+            )
         elif not below:
             self._lacks(entry, fields, "words" if word is None else "definitions")
         for value in below:
@@ -157,22 +168,29 @@ class _Reader:
             raise malformed(self._path, node.line, "the word must be text")
         return node.text
 
-    def _define(self, word: str, node: Node, url: str | None) -> None:
+    def _define(
+        self,
+        word: str,
+        node: Node,
+        links: Links = NO_LINKS,
+        url: str | None = None,
+        key: str | None = None,
+    ) -> None:
         self._found_entry = True
-        if node.shape == "mapping":
-            fields = self._fields(node)
-            inner = self._in_language(fields) or next((fields[name] for name in self._texts if name in fields), None)
-            if inner:
-                self._define(word, inner, url)
-            elif all(map(_LANGUAGE.fullmatch, fields)):
-                self._tally.skip("entry in another language")
-            else:
-                raise malformed(self._path, node.line, "a definition must be text; text with a colon needs quotes")
-        elif node.children:
-            for sense in node.children:
-                self._define(word, sense, url)
-        else:
-            self._knowledge.define(plain_cell(word), "" if node.is_null else plain_cell(node.text), url)
+        if texts := self._texts_in(node):
+            self._glossary.add(plain_cell(word), texts, links, url, key)
+
+    def _texts_in(self, node: Node) -> list[str]:
+        if node.shape != "mapping":
+            senses = [text for sense in node.children for text in self._texts_in(sense)]
+            return senses if node.children else ["" if node.is_null else plain_cell(node.text)]
+        fields = self._fields(node)
+        if inner := self._in_language(fields) or next((fields[name] for name in self._texts if name in fields), None):
+            return self._texts_in(inner)
+        if not all(map(_LANGUAGE.fullmatch, fields)):
+            raise malformed(self._path, node.line, "a definition must be text; text with a colon needs quotes")
+        self._tally.skip("entry in another language")
+        return []
 
     def _lacks(self, entry: Node, fields: Fields, what: str) -> None:
         if any(_LANGUAGE.fullmatch(name) and name != "id" for name in fields) and not self._in_language(fields):
@@ -183,3 +201,9 @@ class _Reader:
         problem = f"`{self._path}`, line {entry.line}, has no field of {what} (found: {found}). Name it with "
         setting = Setting("word_column" if what == "words" else "text_column")
         self._lacking = self._lacking or InputError(problem, setting, ".")
+
+
+def _plain(node: Node) -> str | list[str]:
+    if node.shape == "list":
+        return [item.text for item in node.children if not item.is_null]
+    return "" if node.is_null else node.text

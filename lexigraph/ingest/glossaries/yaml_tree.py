@@ -60,6 +60,19 @@ def yaml_documents(path: File) -> Iterator[Node]:
         raise malformed(path, line, f"not valid YAML ({error.reason})") from error
 
 
+def json_tree(path: File, value: Any, depth: int = 1) -> Node:
+    """Parsed JSON as the same kind of tree. Its values have no lines of their own."""
+    if depth > DEEPEST_YAML:
+        raise malformed(path, 1, f"JSON is nested more than {DEEPEST_YAML} deep")
+    if isinstance(value, dict):
+        return Node(
+            "mapping", 1, children=[json_tree(path, part, depth + 1) for pair in value.items() for part in pair]
+        )
+    if isinstance(value, list):
+        return Node("list", 1, children=[json_tree(path, item, depth + 1) for item in value])
+    return Node("text", 1, str(value), is_null=value is None)
+
+
 class _Builder:
     def __init__(self, path: File) -> None:
         self._path = path

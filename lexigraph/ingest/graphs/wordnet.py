@@ -42,6 +42,7 @@ RELATIONS = {
     "<": "participle_of",
     "\\": "pertainym",
 }
+_SENSE = re.compile(r"(\S+?)%([1-5])\S* (\d+) \d+ (\d+)")  # Its lemma, part of speech, synset and count.
 _FIRST_EXAMPLE = re.compile(r'[;:,]\s*"')
 
 
@@ -82,20 +83,35 @@ def require_wordnet() -> File:
 
 def read_synsets(folder: File) -> Iterator[Synset]:
     """Offsets are read from the lines and never used to seek, so line ends do not matter."""
+    ranks = _sense_ranks(folder)
     for letter, name in PARTS_OF_SPEECH.items():
-        senses = {}
+        for number, line in _entries(folder / f"data.{name}"):
+            try:
+                yield _synset(line, letter, ranks)
+            except (ValueError, IndexError, KeyError) as error:
+                raise malformed(folder / f"data.{name}", number, "not a WordNet synset") from error
+
+
+def _sense_ranks(folder: File) -> dict[tuple[str, str], int]:
+    """By lemma and synset, over all parts of speech: the most often tagged first, then in each one's own order."""
+    tagged = {}
+    for number, line in _entries(folder / "index.sense"):
+        if not (sense := _SENSE.match(line)):
+            raise malformed(folder / "index.sense", number, "not an entry of WordNet's index")
+        tagged[sense[1], synset_id(sense[3], "nvars"[int(sense[2]) - 1])] = int(sense[4])
+    senses: dict[str, list[tuple[int, int, str]]] = {}
+    for letter, name in PARTS_OF_SPEECH.items():
         for number, line in _entries(folder / f"index.{name}"):
             fields = line.split()
             if len(fields) < 6 or not fields[3].isdecimal():
                 raise malformed(folder / f"index.{name}", number, "not an entry of WordNet's index")
             # A lemma, its part of speech, two counts, its pointer symbols, two more counts, and its synsets.
             symbol_count = int(fields[3])
-            senses[fields[0]] = fields[6 + symbol_count :]
-        for number, line in _entries(folder / f"data.{name}"):
-            try:
-                yield _synset(line, letter, senses)
-            except (ValueError, IndexError, KeyError) as error:
-                raise malformed(folder / f"data.{name}", number, "not a WordNet synset") from error
+            for place, offset in enumerate(fields[6 + symbol_count :]):
+                key = synset_id(offset, letter)
+                senses.setdefault(fields[0], []).append((-tagged.get((fields[0], key), 0), place, key))
+    in_order = {lemma: sorted(own, key=lambda sense: sense[:2]) for lemma, own in senses.items()}
+    return {(lemma, sense[2]): rank for lemma, own in in_order.items() for rank, sense in enumerate(own)}
 
 
 def read_wordnet(folder: File, knowledge: Knowledge) -> None:
@@ -120,11 +136,9 @@ def _entries(file: File) -> Iterator[tuple[int, str]]:
                 yield number, line
 
 
-def _synset(line: str, letter: str, senses: dict[str, list[str]]) -> Synset:
-    """`senses` has each lemma's synsets, the most common first.
-
-    A line has an offset, a file number, a part of speech, a count of words in hexadecimal, two fields a word, a count
-    of pointers, four fields a pointer, and after a bar the gloss.
+def _synset(line: str, letter: str, ranks: dict[tuple[str, str], int]) -> Synset:
+    """A line has an offset, a file number, a part of speech, a count of words in hexadecimal, two fields a word,
+    a count of pointers, four fields a pointer, and after a bar the gloss.
     """
     head, _, gloss = line.partition("|")
     fields = head.split()
@@ -134,8 +148,7 @@ def _synset(line: str, letter: str, senses: dict[str, list[str]]) -> Synset:
     names = []
     for lemma in fields[4:pointers_at:2]:
         lemma = re.sub(r"\((a|p|ip)\)$", "", lemma)
-        offsets = senses.get(lemma.lower(), [])
-        rank = offsets.index(offset) if offset in offsets else 0
+        rank = ranks.get((lemma.lower(), synset_id(offset, letter)), 0)
         names.append((lemma.replace("_", " "), rank))
     pointer_count = int(fields[pointers_at])
     starts = range(pointers_at + 1, pointers_at + 1 + 4 * pointer_count, 4)

@@ -14,8 +14,9 @@ import pyarrow.compute as pc
 
 from lexigraph.ingest.mining.shapes import Spans, spans
 from lexigraph.ingest.mining.tagging import tag
-from lexigraph.ingest.mining.word_classes import WordClass
+from lexigraph.text.code import without_addresses
 from lexigraph.text.tokens import tokenise
+from lexigraph.text.word_classes import WordClass
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Counts:
 
 
 def count_shard(batch: pa.RecordBatch, parts: int, folder: Path | None) -> Counts:
-    texts = batch["text"].to_pylist()
+    texts = without_addresses(batch["text"].to_pylist())
     tokens = tokenise(texts)
     tagged = tag(texts, tokens)
     keys = pa.array(tokens.keys, pa.string())
@@ -79,7 +80,7 @@ def _count_spans(found: Spans, key: np.ndarray, documents: np.ndarray, keys: pa.
         "count": count,
         "documents": np.bincount(in_documents),
     }
-    for name in ("shape", "whole", "named", "incomplete"):
+    for name in ("shape", "whole", "named", "named_shape", "incomplete", "introduced"):
         columns[name] = np.bincount(candidate, getattr(found, name)).astype(np.int64)
     return pa.table(columns)
 

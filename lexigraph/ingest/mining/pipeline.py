@@ -27,7 +27,9 @@ LARGE_CORPUS = 100_000
 TERMS_A_ROOT = 25
 """A vocabulary grows with the root of its text's length (Heaps' law). Only the occurrences of typical words count, so
 a general corpus has fewer terms than a technical one of its size."""
-SCHEMA = pa.schema({"key": pa.string(), "score": pa.float64(), "chosen": pa.bool_()})
+NAME_SHARE = 0.6
+"""A candidate is a name if this share of its uses as a noun have a capital inside a sentence."""
+SCHEMA = pa.schema({"key": pa.string(), "score": pa.float64(), "chosen": pa.bool_(), "is_a_name": pa.bool_()})
 
 
 def mine(shards: list[Any], scheduler: Scheduler, folder: Path) -> pa.Table:
@@ -49,7 +51,8 @@ def mine(shards: list[Any], scheduler: Scheduler, folder: Path) -> pa.Table:
     ranked = candidates.append_column("score", pa.array(odds / (odds + EVEN_ODDS)))
     ranked = ranked.append_column("nested", pa.array(nested))
     ranked = ranked.sort_by([("score", "descending"), ("key", "ascending")])
-    return pa.table([ranked["key"], ranked["score"], _chosen(ranked, vocabulary)], schema=SCHEMA)
+    is_a_name = ranked["named_shape"].to_numpy() >= NAME_SHARE * ranked["shape"].to_numpy()
+    return pa.table([ranked["key"], ranked["score"], _chosen(ranked, vocabulary), is_a_name], schema=SCHEMA)
 
 
 def _chosen(ranked: pa.Table, vocabulary: Vocabulary) -> np.ndarray:

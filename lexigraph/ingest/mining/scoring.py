@@ -1,6 +1,6 @@
 """The odds that a candidate is a term:
 
-    odds = typicality of its words × evidence of its count × shape × completeness × independence
+    odds = typicality of its words × evidence of its count × shape × completeness × use as a noun × independence
 
 docs/results.md says how the settings were chosen.
 """
@@ -35,6 +35,15 @@ NESTED_LOSS = 0.75
 """What a candidate loses if it occurs only inside one longer candidate."""
 INCOMPLETE_LOSS = 0.9
 """What a candidate loses if a preposition or a number always follows it."""
+USUALLY_INTRODUCED = 0.3
+"""A noun phrase follows an article, an adjective or a preposition at least this often. A verb with its object seldom
+does, and nor does a signature or a link's label."""
+FEW_USES = 5  # Fewer prove nothing about that.
+NEARLY_A_NOUN = 0.7
+QUALIFIED = 0.4
+"""For a phrase that picks out an instance or an aspect of a thing, as `current row` and `row name` do."""
+_QUALIFIERS = "current|default|empty|optional|original|single|standard|existing|whole|usual|typical"
+_ASPECTS = "name|value|result|version"
 ODD_SPELLING = 0.5
 """For a word of one or two letters, or one that starts with a digit. Most are units, labels or variables."""
 REPORT_WORD = 0.02
@@ -88,13 +97,19 @@ def own_odds(candidates: pa.Table, vocabulary: Vocabulary) -> np.ndarray:
     word_evidence = np.where(count > 1, spread_count**WORD_GROWTH, SINGLE_USE)
     evidence = np.where(is_word, word_evidence, phrase_evidence)
     shape = candidates["shape"].to_numpy() / (PLAIN * count)
-    is_odd = pc.match_substring_regex(keys, r"^(..?$|\d)").to_numpy(zero_copy_only=False)
-    shape[is_odd] *= ODD_SPELLING
-    shape[pc.is_in(keys, pa.array(_REPORT_WORDS.split())).to_numpy(zero_copy_only=False)] *= REPORT_WORD
+    shape[_match(keys, r"^(..?$|\d)")] *= ODD_SPELLING
+    shape[_match(keys, f"^({'|'.join(_REPORT_WORDS.split())})( .)?$")] *= REPORT_WORD  # With its label: Appendix F.
+    shape[_match(keys, f"^({_QUALIFIERS}) | ({_ASPECTS})$")] *= QUALIFIED
+    as_a_noun = (candidates["introduced"].to_numpy() + FEW_USES) / (USUALLY_INTRODUCED * count + FEW_USES)
+    shape *= np.where(is_word | (as_a_noun > NEARLY_A_NOUN), 1, as_a_noun)
     completeness = 1 - INCOMPLETE_LOSS * candidates["incomplete"].to_numpy() / (
         count + 1
     )  # The 1 keeps one occurrence from ruling it out.
     return typicality * evidence * shape * completeness
+
+
+def _match(keys: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(keys, pattern).to_numpy(zero_copy_only=False)
 
 
 def _lengths_and_typicality(keys: pa.Array, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:

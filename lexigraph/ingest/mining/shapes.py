@@ -7,7 +7,7 @@ import numpy as np
 
 from lexigraph.core.ragged import offsets_of
 from lexigraph.ingest.mining.tagging import Tagged, among, neighbours, of_next
-from lexigraph.ingest.mining.word_classes import WordClass
+from lexigraph.text.word_classes import WordClass
 
 MOST_WORDS = 5
 
@@ -19,6 +19,7 @@ UNLIKELY = 4  # `rebalance`
 
 _STARTS = (WordClass.NOUN, WordClass.GERUND, WordClass.ADJECTIVE, WordClass.PARTICIPLE, WordClass.LABEL, WordClass.VERB)
 _CONTINUATIONS = (WordClass.NOUN, WordClass.GERUND, WordClass.ADJECTIVE, WordClass.LABEL, WordClass.OF)
+_INTRODUCERS = (WordClass.ARTICLE, WordClass.ADJECTIVE, WordClass.VAGUE, WordClass.OF, WordClass.PREPOSITION)
 _HEADS = (WordClass.NOUN, WordClass.GERUND, WordClass.LABEL)
 
 
@@ -32,6 +33,11 @@ class Spans:
     whole: np.ndarray  # It is a noun phrase of its own, not a part of one.
     named: np.ndarray  # It has capitals inside a sentence.
     incomplete: np.ndarray  # A preposition or a number follows, as in `presence of` and `Table 2`.
+    introduced: np.ndarray  # An article, an adjective or a preposition comes before it.
+
+    @property
+    def named_shape(self) -> np.ndarray:
+        return self.shape * self.named
 
 
 def spans(tagged: Tagged) -> Iterator[Spans]:
@@ -41,9 +47,11 @@ def spans(tagged: Tagged) -> Iterator[Spans]:
     modifies = (after == WordClass.ADJECTIVE) & among(of_next(after), WordClass.NOUN, WordClass.ADJECTIVE)
     closes = ~among(after, WordClass.NOUN, WordClass.LABEL) & ~modifies
     incomplete = among(after, WordClass.OF, WordClass.PREPOSITION, WordClass.NUMBER)
+    introduced = among(before, *_INTRODUCERS)
     ends_compound = ~of_next(tagged.hyphenated)
     ofs = offsets_of(classes == WordClass.OF)
     capitals = offsets_of(tagged.capitalised | (classes == WordClass.OF))
+    plurals = offsets_of(tagged.plural)
     hyphens = offsets_of(tagged.hyphenated)
 
     for length, starts in enumerate(_runs(tagged), start=1):
@@ -51,12 +59,22 @@ def spans(tagged: Tagged) -> Iterator[Spans]:
         has_of = ofs[starts + length] - ofs[starts]
         ends = starts + length - 1
         shape = _shapes(classes[starts], classes[ends], length, is_compound, has_of)
+        shape[(plurals[ends] > plurals[starts]) & (has_of == 0)] //= 3  # In `functions return`, a verb follows.
         shape[~tagged.in_prose[starts]] //= 2
         kept = (shape > 0) & ends_compound[ends]
         first = starts[kept]
         last = ends[kept]
+        only_modifies = is_compound[kept] & (length > 1) & ~closes[last]  # As in `row-level lock`.
         named = (capitals[last + 1] - capitals[first] == length) & tagged.continues[first]
-        yield Spans(length, first, shape[kept], opens[first] & closes[last], named, incomplete[last])
+        yield Spans(
+            length,
+            first,
+            shape[kept],
+            opens[first] & closes[last],
+            named,
+            incomplete[last] | only_modifies,
+            introduced[first],
+        )
 
 
 def _runs(tagged: Tagged) -> Iterator[np.ndarray]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexigraph.ingest.mining.word_classes import WordClass, word_class
+from lexigraph.text.code import code_joints
+from lexigraph.text.plurals import singular
 from lexigraph.text.tokens import Tokens
+from lexigraph.text.word_classes import WordClass, word_class
 from lexigraph.text.words import STOP_WORDS
 
 LEAST_GRAMMAR = 0.15
@@ -23,8 +25,9 @@ class Tagged:
 
     classes: np.ndarray
     continues: np.ndarray  # Whether it can be in one phrase with the token before it.
-    hyphenated: np.ndarray  # Whether a hyphen ties it to the token before it.
+    hyphenated: np.ndarray  # Whether a hyphen, or a joint of code, ties it to the token before it.
     capitalised: np.ndarray
+    plural: np.ndarray
     in_prose: np.ndarray  # Whether its sentence is running text, not a heading, a reference, a table or a formula.
 
 
@@ -59,17 +62,26 @@ def tag(texts: Sequence[str], tokens: Tokens) -> Tagged:
     continues = (np.diff(tokens.text, prepend=-1) == 0) & ~of_previous(is_owner)
     is_word = usual != WordClass.MARK
     hyphenated = continues & is_word & of_previous(is_word) & _follow_hyphens(texts, tokens)
+    joints = code_joints(tokens)
+    in_code = joints[:-1] | joints[1:]
+    continues &= joints[:-1] | ~(
+        in_code | of_previous(in_code | (tokens.before == ord("/")))
+    )  # `pg_dump` stands alone.
+    hyphenated |= joints[:-1]
+    plural = spelled(lambda form: form.islower() and singular(form) != form)
     is_grammar = spelled(lambda form: len(form) > 1 and form.lower() in STOP_WORDS)
     in_prose = (np.bincount(tokens.text, is_grammar) >= LEAST_GRAMMAR * np.bincount(tokens.text))[tokens.text]
-    classes = _in_context(Tagged(usual, continues, hyphenated, capitalised, in_prose))
+    classes = _in_context(Tagged(usual, continues, hyphenated, capitalised, plural, in_prose))
 
     is_latin = continues & spelled(_LATIN_AFTER_IN.__contains__) & of_previous(usual == WordClass.PREPOSITION)
     classes[is_latin | of_next(is_latin)] = WordClass.ADJECTIVE
     follows_kind = continues & of_previous(spelled(lambda form: form.lower() in _BEFORE_LABELS))
     is_label = (usual == WordClass.NUMBER) | (capitalised & (tokens.end - tokens.start == 1))
     classes[follows_kind & is_label] = WordClass.LABEL
+    classes[in_code & is_word] = WordClass.NOUN
+    classes[(tokens.before == ord("_")) & ~joints[:-1]] = WordClass.OTHER
     hyphenated |= is_latin  # `in vitro` holds together as a compound does.
-    return Tagged(classes, continues, hyphenated, capitalised, in_prose)
+    return Tagged(classes, continues, hyphenated, capitalised, plural, in_prose)
 
 
 def _in_context(tagged: Tagged) -> np.ndarray:

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
 import regex
 
 from lexigraph.core.errors import InputError
-from lexigraph.ingest.files import LONGEST_LINE, File, lines, malformed, opened, suffix
+from lexigraph.ingest.files import LONGEST_LINE, File, head, lines, malformed, opened, suffix
 
 RECORDS = {".jsonl": "JSON Lines", ".ndjson": "JSON Lines", ".json": "JSON", ".parquet": "Parquet"}
 
@@ -32,6 +32,12 @@ def records(path: File, skips_line: Callable[[str], bool] | None = None) -> Iter
         if not isinstance(record, dict):
             raise malformed(path, number, "expected a JSON object")
         yield number, {column_name(key): value for key, value in record.items()}
+
+
+def lone_object(path: File) -> Record | None:
+    """The content of a JSON file that is one object, with its keys as they are written."""
+    values = [value for _, value in islice(_json(path, None), 2)] if head(path).startswith("{") else []
+    return values[0] if len(values) == 1 else None
 
 
 def first_field(record: Record, names: tuple[str, ...]) -> Any:

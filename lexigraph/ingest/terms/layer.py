@@ -30,6 +30,9 @@ from lexigraph.text.tokens import phrase_keys
 RELATED_TERMS = 20
 """The CO_OCCURS edges that each term keeps: more than a page shows, and few enough to grow in line with the terms."""
 
+_OTHER_FORM = 0.8
+"""The most that a short or long form gains from its commoner one. So the first terms of a list are not repeats."""
+
 Pairs = Counter[tuple[int, int]]
 """How often each short form is given for each long form, by term number."""
 
@@ -38,7 +41,8 @@ Pairs = Counter[tuple[int, int]]
 class TermLayer:
     """`terms` is best first. `edges` have keys for their ends.
 
-    `candidates` is what mining found, which depends on the text alone.
+    `candidates` is what mining found, which depends on the text alone. `proper_names` are the keys of the field's
+    everyday words that this text mostly writes with a capital.
     """
 
     terms: pa.Table
@@ -46,6 +50,7 @@ class TermLayer:
     edges: dict[str, pa.Table]
     caps: dict[str, int]
     candidates: pa.Table
+    proper_names: list[str]
 
     def counts(self) -> dict[str, int]:
         sizes = {"terms": len(self.terms), "abbreviations": len(self.abbreviations)}
@@ -63,7 +68,9 @@ def derive_terms(
     definitions = [found for part in by_shard for found in part]
     usable = [found for found in definitions if found.joins_terms]
     mined = filter(can_be_term, candidates["key"].filter(candidates["chosen"]).to_pylist())
-    vocabulary = Vocabulary.of(mined, (key for found in usable for key in (found.short_key, found.long_key)), names)
+    proper = sorted(names.capitalised.intersection(candidates["key"].filter(candidates["is_a_name"]).to_pylist()))
+    abbreviated = (key for found in usable for key in (found.short_key, found.long_key))
+    vocabulary = Vocabulary.of(mined, abbreviated, names, proper)
     pairs = Counter((vocabulary[found.short_key], vocabulary[found.long_key]) for found in usable)
 
     totals = find_mentions(corpus, vocabulary, scheduler)
@@ -72,15 +79,15 @@ def derive_terms(
     words = _words(totals, spellings, own_names, usable, vocabulary)
     edges = {
         "MENTIONS": _mention_edges(totals, corpus.documents["id"], words, source),
-        "VARIANT_OF": _variant_edges(words, spellings, own_names, source),
+        "VARIANT_OF": _variant_edges(words, spellings, own_names, vocabulary, source),
         "ABBREVIATES": _abbreviation_edges(pairs, words, source),
         "CO_OCCURS": _co_occurrence_edges(
             totals, corpus.count("train") + corpus.count("dev"), words, source, scheduler
         ),
     }
-    terms = _term_table(words, spellings, totals, _scores(candidates, pairs, vocabulary))
+    terms = _term_table(words, spellings, totals, _scores(candidates, pairs, totals.count, vocabulary))
     caps = {"MENTIONS": DOCUMENTS_A_TERM} if totals.is_capped else {}
-    return TermLayer(terms, short_forms.listed(definitions), edges, caps, candidates)
+    return TermLayer(terms, short_forms.listed(definitions), edges, caps, candidates, proper)
 
 
 def _names_by_term(names: Names, vocabulary: Vocabulary) -> dict[int, list[str]]:
@@ -111,8 +118,8 @@ def _words(
     return pa.array(words, pa.string())
 
 
-def _scores(candidates: pa.Table, pairs: Pairs, vocabulary: Vocabulary) -> np.ndarray:
-    """A short form and its long form are as much a term as the better of the two, unless they met only once."""
+def _scores(candidates: pa.Table, pairs: Pairs, counts: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
+    """A short form and its long form are nearly as much a term as the better of the two, unless they met only once."""
     scores = np.zeros(len(vocabulary))
     for key, score in zip(candidates["key"].to_pylist(), candidates["score"].to_pylist(), strict=True):
         term = vocabulary.number(key)
@@ -121,8 +128,9 @@ def _scores(candidates: pa.Table, pairs: Pairs, vocabulary: Vocabulary) -> np.nd
     own = scores.copy()
     for (short, long), times in pairs.items():
         if times > 1:
-            scores[long] = max(scores[long], own[short])
-            scores[short] = max(scores[short], own[long])
+            rarer, commoner = sorted((short, long), key=counts.__getitem__)
+            scores[commoner] = max(scores[commoner], own[rarer])
+            scores[rarer] = max(scores[rarer], min(own[commoner], _OTHER_FORM))
     return scores
 
 
@@ -142,7 +150,11 @@ def _mention_edges(totals: Totals, ids: pa.ChunkedArray, words: pa.Array, source
 
 
 def _variant_edges(
-    words: pa.Array, spellings: dict[int, list[str]], own_names: dict[int, list[str]], source: str
+    words: pa.Array,
+    spellings: dict[int, list[str]],
+    own_names: dict[int, list[str]],
+    vocabulary: Vocabulary,
+    source: str,
 ) -> pa.Table:
     """To each term from its other spellings: the text's, the workspace's names, and an uncased tokenizer's."""
     numbers = np.flatnonzero(words.is_valid().to_numpy(zero_copy_only=False))
@@ -155,7 +167,7 @@ def _variant_edges(
     ends = []
     for at, (number, term) in enumerate(zip(numbers.tolist(), terms, strict=True)):
         others = {*spellings.get(number, ()), *own_names.get(number, ())}
-        if is_alphanumeric(term) and same_in_lower_case[at].as_py():
+        if is_alphanumeric(term) and same_in_lower_case[at].as_py() and not vocabulary.needs[number]:
             others.add(lower_cased[at])
         others.discard(term)
         starts += sorted(others)

@@ -9,6 +9,7 @@ from scipy import sparse
 from lexigraph.core.graph import among
 from lexigraph.index.phrases import Matches, covering
 from lexigraph.index.vocabulary import Vocabulary, choose
+from lexigraph.text.code import without_addresses
 from lexigraph.text.tokens import Tokens, tokenise
 
 
@@ -23,7 +24,7 @@ class Found:
 
 def find_terms(batch: pa.RecordBatch, vocabulary: Vocabulary) -> Found:
     texts = batch["text"].to_numpy(zero_copy_only=False).tolist()
-    tokens = tokenise(texts)
+    tokens = tokenise(without_addresses(texts))
     matches = vocabulary.find(tokens)
     chosen = choose(matches, vocabulary.firm[matches.phrase], len(tokens))
     # `ataxia` is not counted in `ataxia-telangiectasia`.

@@ -6,19 +6,19 @@ import pyarrow as pa
 
 from lexigraph.index.vocabulary import Vocabulary
 from lexigraph.text.keys import without_possessive
-from lexigraph.text.tokens import phrase_keys
 
 _OPENING_WEIGHT = 0.001
 """A sentence's first word has a capital anyway, so it counts only if the term is seen nowhere else."""
+_PLURAL_WEIGHT = 0.1
 
 
 def ranked_spellings(counts: pa.Table, vocabulary: Vocabulary) -> dict[int, list[str]]:
-    """Each term's spellings. The first is its own: the commonest that is not a plural."""
+    """Each term's spellings. The first is its own: the commonest, or its singular if that is not rare."""
     spellings = counts["spelling"].to_pylist()
     rows = zip(
         counts["term"].to_pylist(),
         spellings,
-        phrase_keys(spellings),
+        vocabulary.keys_of(spellings),
         counts["opens_sentence"].to_pylist(),
         counts["count"].to_pylist(),
         strict=True,
@@ -37,4 +37,5 @@ def ranked_spellings(counts: pa.Table, vocabulary: Vocabulary) -> dict[int, list
 
 def _best_first(weights: dict[str, float], inflected: set[str]) -> list[str]:
     lower_case_first = sorted(weights, reverse=True)
-    return sorted(lower_case_first, key=lambda spelling: (spelling in inflected, -round(weights[spelling], 6)))
+    discounted = {own: weight * (_PLURAL_WEIGHT if own in inflected else 1) for own, weight in weights.items()}
+    return sorted(lower_case_first, key=lambda spelling: -round(discounted[spelling], 6))

@@ -3,6 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from lexigraph.core.errors import ModelError, require_at_least, require_choice
 from lexigraph.core.progress import track
 from lexigraph.index.index import Derived, ReadIndex
 from lexigraph.index.library import Library
+from lexigraph.index.rejected import Rejected
 from lexigraph.models.device import find_device, within_memory
 from lexigraph.models.masked_words.backbone.expectation import Expected
 from lexigraph.models.masked_words.backbone.masks import between_masks
@@ -40,6 +42,7 @@ class Answering(ABC):
         self.pieces = pieces
         self.device = find_device(device)
         self._library = Derived(read_index, Library.of) if read_index else None
+        self._rejected = Derived(read_index, lambda index: index.rejected) if read_index else Rejected
         self._networks: dict[tuple[str, str], MaskedLM] = {}
         self._new_words: dict[str, np.ndarray] = {}
 
@@ -110,8 +113,19 @@ class Answering(ABC):
             chunks = (texts[at : at + TEXTS_AT_ONCE] for at in range(0, len(texts), TEXTS_AT_ONCE))
             return [one for chunk in chunks for one in self._read(sources, chunk, top, candidates, precision)]
         else:
-            found = self._predict(texts, top, candidates, pieces, precision, {})
+            found = self._accepted(texts, top, candidates, pieces, precision, {})
         return list(map(Filled, texts, found))
+
+    def _accepted(
+        self, texts: Sequence[str], top: int, candidates: Sequence[str] | None, *how: Any
+    ) -> list[list[Prediction]]:
+        """As `_predict`, without the terms that the user rejected, unless they are candidates."""
+        rejected = self._rejected() if candidates is None else Rejected()
+        kept = []
+        for found in self._predict(texts, top + min(len(rejected), FEWEST_PREDICTED), candidates, *how):
+            own = [one for one in found if not rejected.among(one.words or [one.word]).any()]
+            kept.append(own[:top] if rejected else own)
+        return kept
 
     def _read(
         self, sources: SourceReader, texts: Sequence[str], top: int, candidates: Sequence[str] | None, precision: str
@@ -121,7 +135,7 @@ class Answering(ABC):
         expected = dict(zip(readable, Expected.in_each(readable, self._base(precision)), strict=True))
         gapped = [text for text in texts if not is_a_question(text)]
         most = max(top, FEWEST_PREDICTED) if len(readable) == len(texts) else top
-        found = self._predict(gapped, most, None, False, precision, expected) if gapped else []
+        found = self._accepted(gapped, most, None, False, precision, expected) if gapped else []
         predicted = dict(zip(gapped, found, strict=True))
         compared = (
             []

@@ -151,7 +151,8 @@ class MaskFiller(Answering):
     ) -> Report:
         """Score this model and its baselines on up to `count` of some terms, each hidden by one mask.
 
-        With `ablations`, three more rankers are fitted first, each without one kind of evidence.
+        With `ablations`, three more rankers are fitted first, each without one kind of evidence. The model reads
+        what `fill` does, unless that has some of these sentences. Then it reads only the train split.
         """
         require_at_least(1, masks=count)
         text = self._learning()
@@ -160,7 +161,9 @@ class MaskFiller(Answering):
         terms = list(compress(terms, (tuple(ids) not in counted for ids in self._own_pieces.encode(sentences))))
         if not terms:
             raise InputError("There are no terms to score outside the training text. Give a file that has others.")
-        filler = self._term_filler(self._evidence_in(text.counted, text.terms))
+        now = self._evidence_now()
+        is_new = now is not None and set(now.text.texts).isdisjoint(sentences)
+        filler = self._term_filler(now if is_new else self._evidence_in(text.counted, text.terms))
         ablated = []
         if ablations:
             reader = replace(filler.predictor, pieces=self._own_pieces)
@@ -173,7 +176,7 @@ class MaskFiller(Answering):
         """Write a folder that `MaskFiller` loads anywhere. Our model's holds the text and the graph as they are now."""
         index = None
         if self._home and self.settings.has_prior:
-            index = self._home.read(lambda now: FixedIndex(now.graph(saving.SAVED_EDGES), now.text))
+            index = self._home.read(lambda now: FixedIndex(now.graph(saving.SAVED_EDGES), now.text, now.rejected))
         saving.save(self.folder, self.settings, index, Path(folder))
 
     def _learning(self) -> Learning:

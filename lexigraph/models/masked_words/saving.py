@@ -1,13 +1,16 @@
 """Writing a trained model as a folder that works outside its workspace."""
 
+import json
 import logging
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 from lexigraph.core.graph import Graph
 from lexigraph.core.paths import writing_output
 from lexigraph.core.schema import FILL_EDGES, READ_EDGES
 from lexigraph.index.index import FixedIndex, Index
+from lexigraph.index.rejected import Rejected
 from lexigraph.index.text import Text
 from lexigraph.models.masked_words.files import FINE_TUNED_BASELINE, GRAPH_FOLDER, MODEL_CARD
 from lexigraph.models.masked_words.paper.model import load_network
@@ -17,6 +20,7 @@ from lexigraph.text.hub import as_recorded
 log = logging.getLogger(__name__)
 
 SAVED_EDGES = tuple(dict.fromkeys(FILL_EDGES + READ_EDGES))
+_REJECTED_FILE = "rejected.json"
 _CARD = """\
 ---
 pipeline_tag: fill-mask
@@ -54,10 +58,14 @@ def save(run: Path, settings: MGBertSettings, index: Index | None, folder: Path)
 def save_index(index: Index, folder: Path) -> None:
     index.graph(SAVED_EDGES).write(folder / GRAPH_FOLDER, "zstd")
     index.text.save(folder)
+    if index.rejected:
+        (folder / _REJECTED_FILE).write_text(json.dumps(asdict(index.rejected)))
 
 
 def load_index(folder: Path) -> FixedIndex:
-    return FixedIndex(Graph.load(folder / GRAPH_FOLDER), Text.load(folder))
+    file = folder / _REJECTED_FILE
+    rejected = Rejected(**json.loads(file.read_text())) if file.exists() else None
+    return FixedIndex(Graph.load(folder / GRAPH_FOLDER), Text.load(folder), rejected)
 
 
 def _lost_in_transformers(settings: MGBertSettings) -> str | None:

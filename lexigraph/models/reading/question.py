@@ -14,6 +14,7 @@ FEWEST_WORDS = 3  # A sentence with fewer, such as "It is [MASK].", is read with
 
 _SENTENCE_END = re.compile(r"(?<=[.?!。])\s+(?=[^a-z])|\n+")
 _ASKS = re.compile(r"[?？]|\b(?:what|which|who|whom|whose|where|when|why|how)\b", re.IGNORECASE)
+_NAMING = re.compile(r"\b(?:stands? for|short|abbreviat|acronym|mean|known as|call|name|synonym|expan|^what is)", re.I)
 _ASKED_NOUN = re.compile(r"\b(?:which|what)\s+(.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -38,6 +39,11 @@ class Question:
         before = _ending(before + "X", after)[:-1]
         asked = f"{before}{'what' if before.strip() else 'What'}{after}".rstrip(" .!?")
         return cls(asked + "?", Words(before), Words(after), has_gap=True)
+
+    @property
+    def asks_for_a_name(self) -> bool:
+        """Whether its answer may be another name of the thing that it names."""
+        return self.before.keys[-1:] == ["("] or self.after.keys[:1] == ["("] or bool(_NAMING.search(self.text))
 
     @property
     def length(self) -> float:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress
 from math import log
 
 import numpy as np
@@ -69,6 +70,8 @@ class SourceReader:
         """
         offers = self.offers(question, query, expected)
         meanings = self.meanings(answer.spelling for offer in offers for answer in offer.answers)
+        subjects = self.subjects(question, query)
+        offers = [offer for offer in offers if meanings[offer.answers[0].spelling] not in subjects]
         groups: dict[str, list[Answer]] = defaultdict(list)
         firmness: dict[str, float] = defaultdict(float)
         total = 1 + DISAGREEMENT * max(predicted.values(), default=0)
@@ -92,6 +95,10 @@ class SourceReader:
             found[meaning] = Statement(probability, firmness[meaning] / total, _best_support(answers))
         return found
 
+    def subjects(self, question: Question, query: Query) -> set[str]:
+        """The meanings that cannot be the answer, since the question is about them."""
+        return set() if question.asks_for_a_name else set(self.meanings(query.subjects).values())
+
     def meanings(self, spellings: Iterable[str]) -> dict[str, str]:
         """What the names of one answer share. `pickle.dumps` is `dumps`."""
         distinct = list(dict.fromkeys(spellings))
@@ -101,6 +108,10 @@ class SourceReader:
 
     def offers(self, question: Question, query: Query, expected: Expectation) -> list[Offer]:
         offers = [*self._from_passages(question, query, expected), *self._from_facts(question, query, expected)]
+        for offer in offers:
+            is_rejected = self.library.rejected.among([answer.spelling for answer in offer.answers])
+            offer.answers[:] = compress(offer.answers, ~is_rejected)
+        offers = [offer for offer in offers if offer.answers]
         meanings = self.meanings([*query.named, *(offer.answers[0].spelling for offer in offers)])
         named = {meanings[name] for name in query.named}
         for offer in offers:
@@ -128,13 +139,13 @@ class SourceReader:
         spellings = [offer.answers[0].spelling for offer in offers]
         marked = [f" {own.lower()} " for own, offer in zip(spellings, offers, strict=True) if _is_marked(offer)]
         for offer, spelling, fit in zip(offers, spellings, expected.fit(spellings) if offers else (), strict=True):
-            own = f" {spelling.lower()} "
+            spaced = f" {spelling.lower()} "
             is_general = offer.answers[0].kind == DEFINITION and offer.answers[0].cited.document in dictionaries
             offer.features.update(
                 fit=question.has_gap * (max(fit, -12) + 12) / 6,
                 in_a_dictionary=is_general,
-                holds_another=any(other in own for other in marked if other != own),
-                is_in_another=any(own in other for other in marked if other != own),
+                holds_another=any(other in spaced for other in marked if other != spaced),
+                is_in_another=any(spaced in other for other in marked if other != spaced),
             )
         return offers
 

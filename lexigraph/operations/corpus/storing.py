@@ -130,6 +130,7 @@ def with_terms(corpus: Prepared, names: Names, matched_with: dict[str, str], add
         layer = derive_terms(corpus.text, names, source.name, scheduler, corpus.tables.get("candidates"))
     caps = {name: cap for name, cap in source.details["caps"].items() if name not in TERM_EDGES} | layer.caps
     details = source.details | {"caps": caps, "matched_with": matched_with, "names": names.digest}
+    details["proper_names"] = layer.proper_names
     counts = source.counts | {"Document": len(corpus.text.documents)} | layer.counts()
     tables = corpus.tables | {
         "terms": layer.terms,

@@ -1,6 +1,7 @@
 """Everything that a workspace knows about one term."""
 
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 from lexigraph.core.errors import InputError, UnknownWord, require_at_least
 from lexigraph.core.schema import DEFINITION
@@ -8,6 +9,7 @@ from lexigraph.index.names import is_common
 from lexigraph.index.short_forms import Abbreviation
 from lexigraph.index.vocabulary import identity
 from lexigraph.operations.terms.search import Mention, mentions_of
+from lexigraph.operations.terms.suggesting import Suggestions, suggestions_for
 from lexigraph.store import lookup
 from lexigraph.store.cross_references import concepts_with_id
 from lexigraph.store.engine import EVERY_EDGE, View
@@ -30,7 +32,8 @@ class TermPage:
     """`abbreviations` are the pairs that have the term on either side. `count` and `documents` include its variants.
 
     `near_concepts` are those that the term does not name, but is a broad, narrow or related synonym of. A term
-    that names no concept has `longer_concepts`: those with a name that begins with it.
+    that names no concept has `longer_concepts`: those with a name that begins with it. One that has no definition has
+    `suggestions`.
     """
 
     term: str
@@ -44,6 +47,8 @@ class TermPage:
     mentions: list[Mention]
     near_concepts: dict[str, list[lookup.Concept]] = field(default_factory=dict)
     longer_concepts: list[lookup.Concept] = field(default_factory=list)
+    suggestions: Suggestions = field(default_factory=Suggestions)
+    rejected: bool = False
 
 
 def show(now: Snapshot, text: str, top: int) -> TermPage:
@@ -59,13 +64,13 @@ def show(now: Snapshot, text: str, top: int) -> TermPage:
 
 
 def _page(now: Snapshot, text: str, top: int) -> TermPage:
-    [key] = phrase_keys([text])
+    index = now.index
+    key = index.key_of(text)
     if not key:
         raise InputError("The term is empty. Give a word or a phrase.")
-    index = now.index
     word = _spelling(now.graph, index, text, key)
     if word:
-        [key] = phrase_keys([word])
+        key = index.key_of(word)
     cited = mentions_of(index, [word or text], top)
     if not word and not cited:
         raise UnknownWord(f"`{text}` is in no document and no source. {_did_you_mean(now.graph, text)}")
@@ -79,18 +84,24 @@ def _page(now: Snapshot, text: str, top: int) -> TermPage:
     concepts = senses.targets("NAMES")[word]
     related = _related(now.graph, [*senses.spellings[word], *meant], own_names)
     names = list(dict.fromkeys([*senses.names(word), *_capitals(meant[-1])]))
+    placed = [place(now.graph, concept) for concept in concepts[:top]]
+    definitions = _definitions(now.graph, senses.targets("DEFINED_AS")[word]) or _of_concepts(now.graph, placed)
+    is_defined = definitions or any(concept.gloss for concept in placed)
+    related = list(compress(related, ~index.rejected.among([neighbor.word for neighbor in related])))
     return TermPage(
         term=word,
         variants=senses.spellings[word][1:],
         abbreviations=pairs,
-        definitions=_definitions(now.graph, senses.targets("DEFINED_AS")[word]),
-        concepts=[place(now.graph, concept) for concept in concepts[:top]],
+        definitions=definitions,
+        concepts=placed,
         related=_everyday_words_last(related, index)[:_RELATED_SHOWN],
         count=sum(row["count"] for row in rows),
         documents=sum(row["documents"] for row in rows),
         mentions=cited,
         near_concepts=near_concepts(now.graph, names),
         longer_concepts=[] if concepts else lookup.concepts_beginning(now.graph, names),
+        suggestions=Suggestions() if is_defined or not cited else suggestions_for(index, [names])[0],
+        rejected=bool(index.rejected.among([word])[0]),
     )
 
 
@@ -100,9 +111,11 @@ def _capitals(word: str) -> list[str]:
 
 
 def _spelling(view: View, index: LiveIndex, text: str, key: str) -> str | None:
-    """The graph's word for what was typed: a corpus's term, else a word so spelled, else a name that it varies."""
+    """The graph's word for what was typed: a term or a field's name, else a word so spelled, else a variant."""
     if rows := index.terms_with(key):
         return rows[0]["term"]
+    if named := index.tagger.named(key):
+        return named
     try:
         word = lookup.find_word(view, text)
     except UnknownWord:
@@ -126,6 +139,12 @@ def _pairs_with(key: str, pairs: list[Abbreviation]) -> list[Abbreviation]:
 def _definitions(view: View, keys: list[str]) -> list[lookup.Definition]:
     nodes = {row.pop("id"): lookup.Definition(**row) for row in view.nodes(DEFINITION, keys).to_pylist()}
     return [nodes[key] for key in keys]
+
+
+def _of_concepts(view: View, concepts: list[PlacedConcept]) -> list[lookup.Definition]:
+    """A synonym that a user gave has no definition of its own."""
+    named = [(concept.name, concept.gloss) for concept in concepts if concept.name and concept.gloss]
+    return [found for name, gloss in named for found in lookup.definitions(view, name) if found.text == gloss]
 
 
 def _related(view: View, words: list[str], own_names: set[str]) -> list[Neighbor]:

@@ -89,7 +89,7 @@ def examples(index: LiveIndex, word: str, top: int) -> list[Example]:
 
 def _occurrences(index: LiveIndex, term: str) -> tuple[Hits, np.ndarray]:
     """Where the text has a term, its variants, its short forms or its long form, and which kind of `Found` each is."""
-    [key] = phrase_keys([term])
+    key = index.key_of(term)
     spellings = [term, *(own for row in index.terms_with(key) for own in (row["term"], *row["variants"]))]
     pairs = index.abbreviations()
     long_keys = phrase_keys([pair.long for pair in pairs])
@@ -122,7 +122,10 @@ def _occurrences(index: LiveIndex, term: str) -> tuple[Hits, np.ndarray]:
     short_forms = [identity(short) for short in phrase_keys(shorts)]
     usual = [index.tagger.long_form(short) for short in short_forms]
     is_kept = (hits.word == 0) | is_long_form
-    for at in np.flatnonzero(~is_kept & ~is_inside).tolist():
+    number = vocabulary.number(key)
+    if number is not None and vocabulary.is_particular(number):
+        is_kept &= is_long_form | np.isin(first, matches.first[matches.phrase == number])
+    for at in np.flatnonzero((hits.word > 0) & ~is_long_form & ~is_inside).tolist():
         short = hits.word[at] - 1
         is_kept[at] = bool(usual[short]) and meant.get(
             (documents[hits.text[at]], short_forms[short]), usual[short]

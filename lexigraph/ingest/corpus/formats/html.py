@@ -12,7 +12,7 @@ from lexigraph.core.blocks import HEADING, ITEM, PARAGRAPH, ROW, TERM, Block
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.corpus.documents import Document
 from lexigraph.ingest.corpus.formats.raised import LOWERED, RAISED
-from lexigraph.ingest.corpus.formats.tree import CELL, DESCRIPTION, INLINE, LEFT_OUT, Role, blocks_of, text_of
+from lexigraph.ingest.corpus.formats.tree import CELL, DESCRIPTION, INLINE, LEFT_OUT, STRONG, Role, blocks_of, text_of
 from lexigraph.ingest.corpus.formats.whole import content, titled
 from lexigraph.ingest.files import File
 
@@ -23,6 +23,7 @@ _PARAGRAPHS = """address article aside blockquote caption details div dl fieldse
 _ROLES = {
     **dict.fromkeys(_PARAGRAPHS, Role(PARAGRAPH)),
     **{f"h{level}": Role(HEADING, level) for level in range(1, 7)},
+    **dict.fromkeys(("strong", "b", "dfn"), Role(STRONG)),
     "li": Role(ITEM),
     "dt": Role(TERM),
     "dd": Role(DESCRIPTION),
@@ -38,7 +39,7 @@ _NOT_PROSE = """head script style noscript template nav pre svg math iframe obje
 # Inside an article these hold its title, notes and asides. Outside, they are the site's.
 _AROUND_THE_TEXT = ("header", "footer", "aside")
 _NAVIGATION = re.compile(
-    r"(?:(?:site|main|top|page)[-_])?(?:nav|navbar|navigation|menu|sidebar|breadcrumbs?|footer|banner|contentinfo|toc)"
+    r"(?:(?:site|main|top|page)[-_])?(?:nav(?:bar|igation|header|footer)?|menu|sidebar|breadcrumbs?|footer|banner|contentinfo|toc)"
     r"|search|cookie[-_](?:banner|notice|consent)|skip-link|headerlink|mw-editsection|footnote-(?:back)?ref"
 )
 _ADDRESS = re.compile(r"""(?:\bhttps?://|\bwww\.)[^\s<>]*[^\s<>.,;:!?)\]"']""")

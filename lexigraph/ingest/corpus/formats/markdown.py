@@ -1,14 +1,18 @@
 """Markdown, read as the page that it would show."""
 
 import re
+import tomllib
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+import yaml
+
+from lexigraph.core.errors import InputError
 from lexigraph.ingest.corpus.documents import Document
 from lexigraph.ingest.corpus.formats import html
-from lexigraph.ingest.corpus.formats.whole import content, titled
-from lexigraph.ingest.files import File, lines
+from lexigraph.ingest.corpus.formats.whole import titled, whole_text
+from lexigraph.ingest.files import File
 
 # The parser is pure Python, and holds about fifty times the text. A long book is 3 MB.
 LARGEST_MARKDOWN_MB = 16
@@ -29,8 +33,7 @@ _NOTICE_DIRECTIVE = re.compile(
 
 
 def read(path: File, name: str) -> Iterator[Document]:
-    content(path, "Markdown", LARGEST_MARKDOWN_MB)
-    text = "\n".join(line for _, line in lines(path)).lstrip("\n")
+    text = _text(path)
     text = text.replace("\u00a0", " ")  # After `#`, a no-break space would keep a heading from being one.
     stated_title = None
     if front_matter := _FRONT_MATTER.match(text):
@@ -39,6 +42,23 @@ def read(path: File, name: str) -> Iterator[Document]:
         text = text[front_matter.end() :]
     page = html.parsed(path, _parser().render(_without_extensions(text)))
     return titled(name, stated_title or html.first_heading(page), html.blocks_in(page))
+
+
+def front_matter_of(path: File) -> dict[str, Any]:
+    """Its fields, in YAML or TOML. YAML's values all stay text."""
+    found = _FRONT_MATTER.match(_text(path))
+    if not found:
+        return {}
+    inside = found[0].rstrip()[3:-3]
+    try:
+        fields = tomllib.loads(inside) if found[1] == "+++" else yaml.load(inside, yaml.BaseLoader)
+    except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"`{path}` has front matter that is not valid. Text with a colon needs quotes.") from error
+    return fields if isinstance(fields, dict) else {}
+
+
+def _text(path: File) -> str:
+    return whole_text(path, "Markdown", LARGEST_MARKDOWN_MB).lstrip("\n")
 
 
 def _without_extensions(text: str) -> str:
@@ -67,10 +87,11 @@ def _fence(renderer: Any, tokens: list[Any], at: int, *_: Any) -> str:
 def _parser(notices: bool = True) -> Any:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.admon import admon_plugin
+    from mdit_py_plugins.deflist import deflist_plugin
     from mdit_py_plugins.footnote import footnote_plugin
     from mdit_py_plugins.tasklists import tasklists_plugin
 
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     if notices:
         parser.add_render_rule("fence", _fence)
-    return parser.use(admon_plugin).use(footnote_plugin).use(tasklists_plugin)
+    return parser.use(admon_plugin).use(deflist_plugin).use(footnote_plugin).use(tasklists_plugin)

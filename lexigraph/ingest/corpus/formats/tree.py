@@ -11,9 +11,12 @@ from lexigraph.ingest.corpus.sentences import split_prose
 
 # What an element can be, besides a kind of block, `RAISED` and `LOWERED`.
 INLINE = "inline"
+STRONG = "strong"
 LEFT_OUT = "left out"
 CELL = "cell"
 DESCRIPTION = "description"  # What stands under a term.
+_IN_A_LINE = (INLINE, STRONG, LEFT_OUT)
+_MOST_PARTS_OF_AN_OPENING = 60
 
 
 class Role(NamedTuple):
@@ -65,18 +68,25 @@ class _Builder:
     blocks: list[Block] = field(default_factory=list)
     text: list[str] = field(default_factory=list)
     _around: list[tuple[Role, int]] = field(default_factory=list)  # Each with the number of blocks before it.
+    _opening: int = 0  # How many parts of `text` are its opening in bold.
+    _is_in_opening: bool = False
 
     def open(self, role: Role) -> None:
         if role.kind in (RAISED, LOWERED):
             self.text.append(role.kind)
-        elif role.kind not in (INLINE, LEFT_OUT):
+        elif role.kind == STRONG and len(self.text) < _MOST_PARTS_OF_AN_OPENING:
+            self._is_in_opening = not any(map(str.isalpha, "".join(self.text[self._opening :])))
+        elif role.kind not in _IN_A_LINE:
             self._end_paragraph()
             self._around.append((role, len(self.blocks)))
 
     def close(self, role: Role) -> None:
         if role.kind in (RAISED, LOWERED):
             self.text.append(LEVEL)
-        elif role.kind not in (INLINE, LEFT_OUT):
+        elif role.kind == STRONG and self._is_in_opening:
+            self._opening = len(self.text)
+            self._is_in_opening = False
+        elif role.kind not in _IN_A_LINE:
             self._end_paragraph()
             _, first = self._around.pop()
             if role.kind == CELL:
@@ -85,10 +95,13 @@ class _Builder:
                 self._join_row(first)
 
     def _end_paragraph(self) -> None:
-        text = self.clean(plain_letters(as_plain_text("".join(self.text))))
+        text = self._cleaned(self.text)
+        halves = (self.text[: self._opening], self.text[self._opening :]) if self._opening else ()
+        parts = tuple(" ".join(self._cleaned(half).split()) for half in halves)
         self.text = []
-        in_cell = any(role.kind == CELL for role, _ in self._around)
-        if not any(map(str.isalnum, text)) and not (in_cell and text.strip()):  # In a cell, `<>` may be an operator.
+        self._opening = 0
+        may_be_an_operator = any(role.kind in (CELL, TERM) for role, _ in self._around)  # Such as `<>`.
+        if not any(map(str.isalnum, text)) and not (may_be_an_operator and text.strip()):
             return
         depth = sum(role.level or 1 for role, _ in self._around if role.kind in (ITEM, DESCRIPTION))
         role, first = next(
@@ -97,9 +110,12 @@ class _Builder:
         if role.kind == HEADING:
             self.blocks.append(Block(HEADING, split_prose(text), role.level))
         elif role.kind in (ITEM, TERM) and first == len(self.blocks):
-            self.blocks.append(Block(role.kind, split_prose(text), depth))
+            self.blocks.append(Block(role.kind, split_prose(text), depth, parts))
         else:
-            self.blocks.append(Block(PARAGRAPH, split_prose(text), depth))
+            self.blocks.append(Block(PARAGRAPH, split_prose(text), depth, parts))
+
+    def _cleaned(self, parts: list[str]) -> str:
+        return self.clean(plain_letters(as_plain_text("".join(parts))))
 
     def _join_cell(self, first: int) -> None:
         """A cell with a heading or a table in it is a part of the page's layout, and its blocks stay as they are."""
@@ -122,4 +138,5 @@ class _Builder:
                 opening = sentences.pop() + BETWEEN_CELLS + opening
             sentences += [opening, *rest]
         is_empty = not any(character.isalnum() for sentence in sentences for character in sentence)
-        self.blocks[first:] = [] if is_empty else [Block(ROW, [" ".join(sentence.split()) for sentence in sentences])]
+        row = Block(ROW, [" ".join(one.split()) for one in sentences], parts=tuple(cell.text for cell in inner))
+        self.blocks[first:] = [] if is_empty else [row]

@@ -6,7 +6,7 @@ from lexigraph.core.blocks import Block
 from lexigraph.core.errors import InputError
 from lexigraph.ingest.corpus.documents import Document, whole_file
 from lexigraph.ingest.corpus.formats.wrapping import plain_letters
-from lexigraph.ingest.files import File, opened
+from lexigraph.ingest.files import File, lines, opened
 
 
 def content(path: File, kind: str, most_megabytes: int) -> bytes:
@@ -17,6 +17,11 @@ def content(path: File, kind: str, most_megabytes: int) -> bytes:
     if len(data) > most:
         raise InputError(f"`{path}` is over {most_megabytes} MB of {kind}. Split it into smaller files.")
     return data
+
+
+def whole_text(path: File, kind: str, most_megabytes: int) -> str:
+    content(path, kind, most_megabytes)
+    return "\n".join(line for _, line in lines(path))
 
 
 def titled(name: str, title: str | None, blocks: Iterable[Block]) -> Iterator[Document]:

@@ -14,7 +14,7 @@ from lexigraph.core.errors import InputError, import_extra
 from lexigraph.ingest.corpus.documents import Document
 from lexigraph.ingest.corpus.formats.raised import LOWERED, RAISED
 from lexigraph.ingest.corpus.formats.symbol_fonts import FONTS, shown_character
-from lexigraph.ingest.corpus.formats.tree import CELL, INLINE, LEFT_OUT, Role, blocks_of, text_of
+from lexigraph.ingest.corpus.formats.tree import CELL, INLINE, LEFT_OUT, STRONG, Role, blocks_of, text_of
 from lexigraph.ingest.corpus.formats.whole import content, titled
 from lexigraph.ingest.files import File, checked_zip
 
@@ -114,11 +114,11 @@ class _Body:
         if element.tag == f"{_W}p":
             return self._of_paragraph(element)
         if element.tag == f"{_W}r":
-            hidden = self._run_property(element, "vanish")
-            if hidden is not None and hidden.get(f"{_W}val", "1") not in _OFF:
+            if self._is_on(element, "vanish"):
                 return Role(LEFT_OUT)
             alignment = self._run_property(element, "vertAlign")
-            return Role(INLINE if alignment is None else _SCRIPTS.get(alignment.get(f"{_W}val"), INLINE))
+            level = STRONG if self._is_on(element, "b") else INLINE
+            return Role(level if alignment is None else _SCRIPTS.get(alignment.get(f"{_W}val"), level))
         if element.tag == f"{_W}sym":
             return Role(INLINE, text=shown_character(element.get(f"{_W}font", ""), int(element.get(f"{_W}char"), 16)))
         if element.tag == f"{_W}t":
@@ -144,6 +144,10 @@ class _Body:
         if depth is not None:
             return Role(ITEM, int(depth.get(f"{_W}val", 0)) + 1)
         return Role(ITEM if style.startswith(("list bullet", "list number")) else PARAGRAPH)
+
+    def _is_on(self, run: Any, name: str) -> bool:
+        switch = self._run_property(run, name)
+        return switch is not None and switch.get(f"{_W}val", "1") not in _OFF
 
     def _run_property(self, run: Any, name: str) -> Any:
         """The run's own, else that of its style or of its paragraph's."""

@@ -42,9 +42,8 @@ class ReadAnswers:
         """`predictions` are a model's own. One that is a name of the question's subject is left out."""
         question = Question.of(text)
         query = Query(question.text, reader.library)
-        meanings = reader.meanings([*query.subjects, *(one.word for one in predictions)])
-        asks_for_a_name = question.before.keys[-1:] == ["("] or question.after.keys[:1] == ["("]
-        subjects = set() if asks_for_a_name else {meanings[name] for name in query.subjects}
+        meanings = reader.meanings(one.word for one in predictions)
+        subjects = reader.subjects(question, query)
         predicted: dict[str, Prediction] = {}
         for one in (one for one in predictions if meanings[one.word] not in subjects):
             first = predicted.setdefault(meanings[one.word], replace(one, probability=0))

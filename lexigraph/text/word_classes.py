@@ -1,7 +1,7 @@
 """The part that a word can play in a term, from its spelling alone."""
 
 from enum import IntEnum, auto
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -31,6 +31,7 @@ class WordClass(IntEnum):
 _VAGUE = """
     first second third last next new novel several many much various different certain particular additional further
     important significant relevant possible recent previous present following similar respective numerous entire
+    actual given specified corresponding
 """
 _NEVER_IN_TERMS = """
     et al eg ie cf etc vs viz ibid pp fig figs vol eds http https www doi isbn mr mrs ms dr
@@ -64,6 +65,7 @@ _BY_ENDING = (
 )
 
 
+@lru_cache(maxsize=1 << 17)
 def word_class(spelling: str) -> WordClass:
     if not spelling[0].isalnum() or len(spelling) > LONGEST_WORD:
         return WordClass.MARK
