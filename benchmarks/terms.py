@@ -3,18 +3,30 @@
 import csv
 import random
 import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable
-from itertools import islice
+from functools import partial
+from itertools import accumulate, islice
 from pathlib import Path
 
-from benchmarks.measure import Inputs
+from benchmarks.measure import Inputs, seconds
 from lexigraph import Workspace
 from lexigraph.ingest.tables.records import records
 
 TERMS = 100_000
 LEADS = 20_000
 REPEATS = 3
+WORDS_IN_A_FILE = 10_000
+WITH_SPACY = """
+import csv, sys, spacy
+english = spacy.blank("en")
+matcher = spacy.matcher.PhraseMatcher(english.vocab, attr="LOWER")
+matcher.add("TERM", list(english.tokenizer.pipe(row[0] for row in csv.reader(open(sys.argv[1])))))
+for doc in english.tokenizer.pipe(open(sys.argv[2])):
+    print([(span.start_char, span.end_char) for span in spacy.util.filter_spans(matcher(doc, as_spans=True))])
+"""
 
 Spans = set[tuple[int, int, int]]
 
@@ -59,6 +71,22 @@ def annotate(inputs: Inputs) -> None:
     print(f"{len(titles):,} terms, {words:,} words, mentions {found}")
     print(f"ours: {words / took:,.0f} words/s, {peer / took:.1f}x spaCy ({words / peer:,.0f} words/s)")
     print(f"building the index: ours {our_setup:.1f} s, spaCy {their_setup:.1f} s")
+    _as_new_processes(inputs.scratch, texts)
+
+
+def _as_new_processes(scratch: Path, texts: list[str]) -> None:
+    """Each side loads its terms, and marks a file."""
+    lengths = accumulate(len(text.split()) for text in texts)
+    file = scratch / "text.txt"
+    file.write_text("\n".join(text for text, words in zip(texts, lengths, strict=True) if words <= WORDS_IN_A_FILE))
+    commands = (
+        [sys.executable, "-m", "lexigraph", "annotate", "--file", file, "--json", "--workspace", scratch / "titles"],
+        [sys.executable, "-c", WITH_SPACY, scratch / "titles.csv", file],
+    )
+    ours, theirs = (
+        min(seconds(partial(subprocess.check_output, command)) for _ in range(REPEATS)) for command in commands
+    )
+    print(f"a new process: ours {ours:.1f} s, {ours / theirs:.2f}x spaCy's time")
 
 
 def _annotated_abstracts(path: Path) -> tuple[list[str], Spans]:

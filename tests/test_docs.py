@@ -45,9 +45,10 @@ def follow(cli, tmp_path, monkeypatch):
 
 
 def test_the_readme(follow, demo, monkeypatch):
-    first_steps, own_data = (ROOT / "README.md").read_text().split("## Your own data")
+    own_data, first_steps = (ROOT / "README.md").read_text().split("## The demo")
     write_vectors(Path("vectors.txt"), *topic_world()[:2])
-    assert "new-vectors.txt" in follow(own_data)["impute"]
+    printed = follow(own_data)
+    assert "varroa  stated" in printed["fill"] and "new-vectors.txt" in printed["impute"]
     monkeypatch.setenv("LEXIGRAPH_WORKSPACE", str(demo.path))
     printed = follow(first_steps)
     assert "puppy" in printed["fill"] and "In the documents" in printed["show"]
@@ -67,7 +68,7 @@ def test_the_cpu_only_install_upgrades_pip_and_picks_a_torch_that_make_keeps():
 def test_the_tutorial(follow, capsys):
     text = (ROOT / "docs/tutorial.md").read_text()
     printed = follow(text)
-    assert "syrup" in printed["fill"]
+    assert "varroa  stated" in printed["fill"]
     for command, shown in zip(("terms", "show", "mentions", "annotate"), blocks(text, "text"), strict=True):
         assert printed[command].split() == shown.split()
     assert {"varroa", "propolis"} <= set(KeyedVectors.load_word2vec_format("terms.txt").index_to_key)
