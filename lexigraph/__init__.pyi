@@ -4,6 +4,7 @@ from .core.advice import Setting as Setting
 from .core.advice import Wording as Wording
 from .core.blocks import Block as Block
 from .core.entries import Entry as Entry
+from .core.entries import Match as Match
 from .core.errors import InputError as InputError
 from .core.errors import LexigraphError as LexigraphError
 from .core.errors import ModelError as ModelError
@@ -31,6 +32,9 @@ from .jobs import Ingesting as Ingesting
 from .jobs import Job as Job
 from .jobs import LookingUp as LookingUp
 from .jobs import Training as Training
+from .models.field.settings import EncoderSettings as EncoderSettings
+from .models.field.space import FieldSpace as FieldSpace
+from .models.field.space import SimilarTerm as SimilarTerm
 from .models.imputation.backbone.method import Request as Request
 from .models.imputation.imputer import Imputation as Imputation
 from .models.imputation.imputer import Imputer as Imputer

@@ -21,7 +21,7 @@ def build_demo(workspace: Workspace, base: str = DEFAULT_BASE, wordnet: str | Pa
         workspace.ingest_corpus(wordnet, CORPUS, base=base)
     if "overlaps" not in present or CORPUS in workspace.status().stale:
         workspace.link()
-    trained_on = [run.settings[MODEL_KINDS[run.kind].trains_on] for run in workspace.status().runs]
+    trained_on = [run.settings.get(MODEL_KINDS[run.kind].trains_on or "") for run in workspace.status().runs]
     # Both train on less than their defaults, so that the demo is ready sooner.
     if vectors not in trained_on:
         workspace.train_kg2vec(vectors, held_out=1_000, epochs=3)

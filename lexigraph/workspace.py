@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from lexigraph.core.fetched import Fetched
     from lexigraph.index.short_forms import Abbreviation
     from lexigraph.index.tagger import Annotated
+    from lexigraph.models.field.space import FieldSpace
     from lexigraph.models.imputation.imputer import Imputer
     from lexigraph.models.imputation.missing import MissingWord
     from lexigraph.models.masked_words.answering import Answering
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from lexigraph.operations.adding import Added
     from lexigraph.operations.checking import Checked
     from lexigraph.operations.corpus.rereading import Synced
+    from lexigraph.operations.field import TunedEncoder
     from lexigraph.operations.status import Status
     from lexigraph.operations.terms.documents import Document
     from lexigraph.operations.terms.listing import Term
@@ -48,6 +50,7 @@ if TYPE_CHECKING:
 
 Location = str | Path
 T = TypeVar("T")
+FIELD = "field"
 
 
 def _listed(one_or_many: Any) -> list[Any]:
@@ -461,7 +464,13 @@ class Workspace:
         """
         from lexigraph.operations.terms.listing import terms
 
-        return self._storage.read(lambda now: terms(now, corpus, top, undefined, suggest))
+        found = self._storage.read(lambda now: terms(now, corpus, top, undefined, suggest))
+        return self._with_links(found) if suggest else found
+
+    def _with_links(self, found: list[T]) -> list[T]:
+        from lexigraph.operations.terms.inferring import with_links
+
+        return with_links(self._storage, self.field, found)
 
     def abbreviations(self, corpus: str | None = None) -> list[Abbreviation]:
         """The short forms that a corpus, or all, define, with their long forms. The most often defined come first."""
@@ -469,11 +478,15 @@ class Workspace:
 
         return self._storage.read(lambda now: abbreviations(now, corpus))
 
-    def show(self, term: str, top: int = 5) -> TermPage:
-        """What a term means, its other names, its place in the ontology, related terms and `top` cited sentences."""
+    def show(self, term: str, top: int = 5, *, suggest: bool = False) -> TermPage:
+        """What a term means, its other names, its place in the ontology, related terms and `top` cited sentences.
+
+        With `suggest`, one that names no concept is also offered its likely synonyms and parents.
+        """
         from lexigraph.operations.terms.page import show
 
-        return self._storage.read(lambda now: show(now, term, top))
+        page = self._storage.read(lambda now: show(now, term, top))
+        return self._with_links([page])[0] if suggest else page
 
     def mentions(self, terms: str | Sequence[str], top: int | None = 20, *, corpus: str | None = None) -> list[Mention]:
         """Sentences of any split that have all of some terms or phrases. A `top` of None gives every one."""
@@ -503,21 +516,44 @@ class Workspace:
 
         return self._storage.read(lambda now: blocks_of(now, document))
 
-    def annotate(self, text: str, *, concepts: bool = False) -> Annotated:
-        """A text with its mentions of the workspace's terms and names, or only with those of `concepts`."""
-        return self.annotate_all([text], concepts=concepts)[0]
+    def annotate(self, text: str, *, concepts: bool = False, infer: bool = False) -> Annotated:
+        """A text with its mentions of the workspace's terms and names, or only with those of `concepts`.
 
-    def annotate_all(self, texts: Iterable[str], *, concepts: bool = False) -> list[Annotated]:
+        With `infer`, a term that is no concept's name gets the concept that it likely means, marked as `inferred`.
+        """
+        return self.annotate_all([text], concepts=concepts, infer=infer)[0]
+
+    def annotate_all(self, texts: Iterable[str], *, concepts: bool = False, infer: bool = False) -> list[Annotated]:
         """Many texts at once, which is much faster. An abbreviation that a text defines holds in that text alone."""
         from lexigraph.operations.terms.marking import annotate
 
-        return annotate(self._storage, _listed(texts), concepts)
+        return self._tags(annotate(self._storage, _listed(texts)), concepts, infer)
 
-    def annotate_file(self, path: Location, *, concepts: bool = False) -> list[Annotated]:
+    def annotate_file(self, path: Location, *, concepts: bool = False, infer: bool = False) -> list[Annotated]:
         """Each line of a text file, or each block of any other document or folder that `ingest_corpus` takes."""
         from lexigraph.operations.terms.marking import annotate_file
 
-        return annotate_file(self._storage, path, concepts)
+        return self._tags(annotate_file(self._storage, path), concepts, infer)
+
+    def _tags(self, marked: list[Annotated], concepts: bool, infer: bool) -> list[Annotated]:
+        from lexigraph.operations.terms.marking import of_concepts
+
+        if infer:
+            from lexigraph.operations.terms.inferring import infer_concepts
+
+            infer_concepts(self.field(), marked)
+        return of_concepts(marked) if concepts else marked
+
+    def similar(self, text: str, top: int = 10, *, concepts: bool = False, device: str = "auto") -> list[Any]:
+        """The workspace's own terms that are nearest to a phrase or a description, or its likeliest `concepts`."""
+        space = self.field(device=device)
+        return space.same_as([text], top)[0] if concepts else space.similar([text], top)[0]
+
+    def field(self, run: str | None = None, *, device: str = "auto") -> FieldSpace:
+        """The field's space. It needs no table and no training. `run` names an encoder or a kg2vec run."""
+        from lexigraph.operations.field import field_space
+
+        return field_space(self._storage, run, lambda name: self.kg2vec(name, device=device), device)
 
     def cypher(
         self,
@@ -552,17 +588,21 @@ class Workspace:
 
         `relations` are edge types or concept relations. `top` keeps each node's strongest edges of each type.
         `vectors` names a table that gives the words features, or a run that gives words, concepts and documents theirs.
+        So does `field`, the field's space.
         """
         from lexigraph.operations.subgraphs import subgraph
 
-        if vectors and self._storage.read(
-            lambda now: vectors in now.catalog.runs() and vectors not in now.catalog.sources()
-        ):
+        if vectors and vectors not in self._sources() and (vectors == FIELD or self._kind_of_run(vectors)):
             from lexigraph.operations.node_features import with_features
 
             plain = self.subgraph(around, hops, relations=relations, sources=sources, min_weight=min_weight, top=top)
-            return with_features(self._storage, plain, self.kg2vec(vectors, device=device))
+            if self._kind_of_run(vectors) == "kg2vec":
+                return with_features(self._storage, plain, self.kg2vec(vectors, device=device))
+            return with_features(self._storage, plain, self.field(None if vectors == FIELD else vectors, device=device))
         return self._storage.read(lambda now: subgraph(now, around, hops, relations, sources, min_weight, top, vectors))
+
+    def _kind_of_run(self, name: str | None) -> str | None:
+        return self._storage.read(lambda now: now.catalog.runs()[name].kind if name in now.catalog.runs() else None)
 
     def subgraph_of(self, links: Sequence[Neighbor], *, sources: Sequence[str] | None = None) -> Subgraph:
         """The stored nodes and edges behind links that `neighbors` or `path_between` gave, from those `sources`."""
@@ -588,9 +628,15 @@ class Workspace:
         impute: bool = False,
         run: str | None = None,
     ) -> dict[str, int | str]:
-        """On Neo4j, put vectors on Word nodes under the index `word_embedding`. `words` defaults to the graph's."""
-        from lexigraph.operations.publishing import publish_vectors
+        """On Neo4j, put vectors on Word nodes under the index `word_embedding`. `words` defaults to the graph's.
 
+        `vectors` names a table, or is `field` for the field's space. That is the default where there is no table.
+        """
+        from lexigraph.operations.publishing import publish_field, publish_vectors
+
+        tables = [source.name for source in self._sources().values() if source.kind == "vectors"]
+        if vectors not in tables and (vectors == FIELD or not (vectors or tables)):
+            return publish_field(self._storage, words, lambda: self.field(run))
         return publish_vectors(self._storage, vectors, words, run, self.kg2vec if impute or run else None)
 
     def dump(self, folder: Location) -> None:
@@ -627,6 +673,18 @@ class Workspace:
         `exclude` is words, or a file with one a line, whose vectors the model must never read.
         """
         return self.train("kg2vec", vectors=vectors, exclude=exclude, **settings)
+
+    def train_encoder(self, **settings: Any) -> TunedEncoder:
+        """Tune the field's encoder on the graph. `settings` are the fields of `EncoderSettings`."""
+        return self.train("encoder", **settings)
+
+    def save(self, folder: Location, run: str | None = None) -> None:
+        """Write a masked-word model or a tuned encoder as a folder that works outside the workspace."""
+        kinds = {own.kind for own in self.status().runs}
+        is_an_encoder = self._kind_of_run(run) == "encoder" or (
+            run is None and kinds & {"mgbert", "encoder"} == {"encoder"}
+        )
+        self.model("encoder" if is_an_encoder else "mgbert", run).save(folder)
 
     def mgbert(self, run: str | None = None, *, device: str = "auto") -> MaskFiller:
         """A trained masked-word model: the newest, or the named run."""
@@ -689,11 +747,11 @@ class Workspace:
         return masked_words.paper_tables(self._storage, corpora, base, budget, seeds, device)
 
     def missing_words(
-        self, corpus: Location, *, min_count: int = 1, run: str | None = None, model: Imputer | None = None
+        self, corpus: Location, *, min_count: int = 1, run: str | None = None, model: Imputer | FieldSpace | None = None
     ) -> list[MissingWord]:
         """The words and terms that a run's table lacks, most frequent first, in a corpus source or a file or folder.
 
-        `model` stands in for `run`, such as one that prefers a source.
+        `model` stands in for `run`, such as one that prefers a source. The field's space gives all the terms.
         """
         from lexigraph.operations.imputation import text_and_terms
 

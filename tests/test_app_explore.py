@@ -13,7 +13,7 @@ from lexigraph.ui import documents, layouts, text
 from lexigraph.ui.cypher import typed_value
 from lexigraph.ui.shared import PAGES
 from tests.pages import app_on as app_on
-from tests.samples import write, write_glossary
+from tests.samples import TINY_BERT, write, write_glossary
 from tests.test_term_links import build
 from tests.test_term_links import clinic as clinic
 
@@ -74,8 +74,8 @@ def test_a_long_document_opens_at_the_cited_sentence(app_on, embedded, tmp_path,
     assert "hen 3 is" not in app.text
 
 
-def test_terms_are_listed_defined_and_downloaded(app_on, ws, tmp_path, tokenizer_folder):
-    app = app_on(build(ws, tmp_path, tokenizer_folder)).open("terms")
+def test_terms_are_listed_defined_and_downloaded(app_on, ws, tmp_path):
+    app = app_on(build(ws, tmp_path, TINY_BERT)).open("terms")
     assert list(app.test.dataframe[0].value["Term"]) == [term.term for term in ws.terms()]
     app.enter("Only those without a meaning", True)
     lacking = [row["Term"] for row in app.csv("Download CSV")]

@@ -20,8 +20,8 @@ MISTAKES = [
     (["ingest", "corpus", "text.txt", "--window", "1"], "at least 2"),
     (["link"], "no workspace|no definitions"),
     (["remove", "nothing"], "no workspace|no source or run"),
-    (["fill", "a [MASK]"], "no workspace|train mgbert"),
-    (["impute", "word"], "no workspace|train kg2vec"),
+    (["fill", "a [MASK]", "--run", "mgbert-1"], "no workspace|train mgbert"),
+    (["impute", "word", "--space", "table"], "no workspace|train kg2vec"),
     (["train", "kg2vec"], "no workspace|ingest vectors"),
     (["train", "mgbert"], "no workspace|ingest corpus"),
 ]

@@ -58,6 +58,7 @@ def assert_whole(found, expected, version):
     for key in {"runs", "sentences", "fetched", "abbreviations", "documents"} & expected.keys():
         assert found[key] == expected[key]
     for term, old in zip(found.get("terms", ()), expected.get("terms", ()), strict=True):
+        term.pop("suggestions")
         assert term | {"concepts": [id for id in term["concepts"] if not id.startswith("entry:")]} == old
     for mention, old in zip(found.get("mentions", ()), expected.get("mentions", ()), strict=True):
         assert mention.items() >= old.items()

@@ -180,7 +180,7 @@ def test_a_folder_counts_what_it_skips_and_names_a_bad_file(embedded, tmp_path):
     for name, text in files.items():
         write(folder / name, text)
     details = embedded.ingest_definitions(folder, dry_run=True).details
-    assert details["kept"] == 4
+    assert details["kept"] == 3
     assert details["skipped"] == {"file about the folder": 1, "entry in another language": 1, "empty file": 1}
     write(folder / "b.tbx", TBX_3[:-10])
     with pytest.raises(InputError, match=r"b\.tbx`, line 7"):

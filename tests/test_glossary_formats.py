@@ -174,7 +174,8 @@ def test_other_layouts_give_the_same_entries(tmp_path, name, opening, entry, clo
         ),
         (
             "a.yml",
-            f"- term: Weir\n  synonyms: [low dam, overflow]\n  parents: [Dam]\n  related: Leat\n  def: {WEIR}\n  owner: Ann",
+            f"- term: Weir\n  synonyms: [low dam, overflow]\n  parents: [Dam]\n  related: Leat\n"
+            f"  def: {WEIR}\n  owner: Ann",
         ),
         (
             "pages/weir.md",
@@ -307,7 +308,7 @@ def test_what_a_source_defines_apart_stays_apart(reported, term, count):
     page = reported.show(term)
     assert (page.term, len(page.definitions)) == (term, 1)
     assert page.count == count
-    assert page.mentions[0].sentence[page.mentions[0].start : page.mentions[0].end] == term
+    assert page.mentions[0].sentence[page.mentions[0].start : page.mentions[0].end].lower() == term.lower()
     assert all("window" not in one.sentence and " go " not in one.sentence for one in page.mentions)
 
 

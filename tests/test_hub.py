@@ -47,6 +47,10 @@ def test_a_run_loads_its_own_revision_and_never_asks_the_hub(embedded, tmp_path,
     address, asked = broken_hub
     environment = os.environ | {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(cached.parent)}
     command = [sys.executable, "-m", "lexigraph", "-w", embedded.path, "fill", "the [MASK] barked", "--json"]
+    command.append("--no-read")  # The reader is not in this cache.
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0 and not asked, done.stderr
-    assert json.loads(done.stdout)["predictions"][0]["word"] == model.fill("the [MASK] barked").predictions[0].word
+    assert (
+        json.loads(done.stdout)["predictions"][0]["word"]
+        == model.fill("the [MASK] barked", read=False).predictions[0].word
+    )

@@ -223,8 +223,8 @@ def test_the_commands(cli, embedded, sources, tmp_path):
 
 def test_a_general_dictionary_does_not_make_everyday_words_terms():
     special = ["sackbut", "black hole", "at least", "In"]
-    general = [{"start": word, "source": "dictionary"} for word in [*top_n_list("en", 3_000), *special]]
-    field = [{"start": word, "source": "glossary"} for word in ("cancer", "all", "WAS", "7")]
+    general = [{"start": word, "end": word, "source": "dictionary"} for word in [*top_n_list("en", 3_000), *special]]
+    field = [{"start": word, "end": word, "source": "glossary"} for word in ("cancer", "all", "WAS", "7")]
     names = Names.of(pa.Table.from_pylist(general + field))
     assert sorted(names.terms()) == ["WAS", "black hole", "cancer", "sackbut"]
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from lexigraph import MODEL_KINDS, InputError, Workspace
+from lexigraph.operations.deciding import _as_spelled
 from tests.samples import graph_of, topic_world, write, write_glossary
 from tests.test_sources import random_source
 from tests.toy_model import PARROT
@@ -164,8 +165,9 @@ class Changing:
         self.workspace.ingest_corpus(self.files[name][-2:], name, base=self.base, layout="lines", append=True)
 
     def define(self):
-        self.defined.append((self.rng.choice(WORDS), f"a young {self.rng.choice(WORDS)}"))
-        self.workspace.define(*self.defined[-1])
+        word, text = self.rng.choice([word for word in WORDS if "(" not in word]), f"a young {self.rng.choice(WORDS)}"
+        self.defined.append((*_as_spelled(self.workspace._storage, [word]), text))
+        self.workspace.define(word, text)
 
     def remove(self):
         if names := [source.name for source in self.workspace.status().sources]:

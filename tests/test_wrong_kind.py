@@ -53,7 +53,8 @@ def test_each_reader_names_the_kind_that_fits(embedded, tmp_path, caplog, name):
     path = write(tmp_path / name, content)
     check_kind(path, right)
     assert not caplog.records
-    for kind in set(KINDS) - {right}:
+    may_also_be = {"definitions"} if name.startswith("paper") else set()  # A glossary may be a document.
+    for kind in set(KINDS) - {right} - may_also_be:
         with pytest.raises(InputError, match=f"{name}` looks like .*ingest_{right}"):
             getattr(embedded, f"ingest_{kind}")(path, dry_run=True)
 

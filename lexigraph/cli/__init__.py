@@ -32,7 +32,7 @@ from lexigraph.process import NOT_ON_WINDOWS, collect_less_often
 _SECTIONS = {
     "Start": ("demo", "ui"),
     "Bring data in": ("add", "ingest", "sync", "define", "reject", "fetch", "link", "remove"),
-    "Ask": ("search", "show", "terms", "abbreviations", "mentions", "annotate", "neighbors", "cypher"),
+    "Ask": ("search", "similar", "show", "terms", "abbreviations", "mentions", "annotate", "neighbors", "cypher"),
     "Use the models": ("train", "fill", "impute", "evaluate", "update"),
     "Take data out": ("export", "save", "publish", "dump"),
     "Look after the workspace": ("status", "init", "check", "repair", "restore", "neo4j"),

@@ -1,7 +1,7 @@
 """`lexigraph evaluate`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
@@ -19,6 +19,7 @@ def similarity(
     file: Annotated[Path, Argument(help="Two words and a score in each row.")],
     refine: Refine = None,
     encoder: Encoder = True,
+    space: Annotated[Literal["table", "field"], Option(help="The table's space, or the field's.")] = "table",
     vectors: VectorsOption = None,
     run: RunOption = None,
     device: Device = "auto",
@@ -28,9 +29,21 @@ def similarity(
     """Spearman and Pearson on word pairs."""
     with lexigraph.Workspace(workspace) as ws:
         pairs = lexigraph.read_pairs(file)
+        if space == "field":
+            output.print_report(ws.field(run, device=device).evaluate_similarity(pairs), as_json)
+            return
         model = ws.kg2vec(run, vectors, device=device)
         report = model.evaluate_similarity(pairs, refine=refine, **_encoder_option(encoder))
     output.print_report(report, as_json, run=model.name)
+
+
+@app.command()
+def links(
+    run: RunOption = None, device: Device = "auto", workspace: WorkspaceOption = None, as_json: Json = False
+) -> None:
+    """How often the workspace's own hidden synonyms and definitions find their concept, and new terms their parent."""
+    with lexigraph.Workspace(workspace) as ws:
+        output.print_report(ws.field(run, device=device).evaluate_links(), as_json)
 
 
 @app.command()

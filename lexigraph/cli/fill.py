@@ -126,7 +126,7 @@ def search(
 
 @app.command()
 def save(folder: Path, run: RunOption = None, workspace: WorkspaceOption = None, as_json: Json = False) -> None:
-    """Save a masked-word model as a folder that works outside the workspace."""
+    """Save a masked-word model or a tuned encoder as a folder that works outside the workspace."""
     with lexigraph.Workspace(workspace) as ws:
-        ws.mgbert(run).save(folder)
+        ws.save(folder, run)
     output.result({"path": str(folder)}, f"Wrote {folder}.", as_json)

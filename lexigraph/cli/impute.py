@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
@@ -39,13 +39,17 @@ def impute(
     whole_table: Annotated[bool, Option("--whole-table", help="Write the table's own rows to --out too.")] = False,
     refine: Refine = None,
     top: Annotated[int, Option(help="Nearest known words to show.")] = 10,
+    space: Annotated[
+        Literal["table", "field"] | None,
+        Option(help="The table's space, or the field's. Default: table, if there is one."),
+    ] = None,
     vectors: VectorsOption = None,
     device: Device = "auto",
     run: RunOption = None,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
-    """Give vectors to words that the table lacks."""
+    """Give vectors to terms: in a table's space, or in the field's own."""
     asked = list(word or [])
     if words:
         asked += lexigraph.read_lines(words)
@@ -61,11 +65,20 @@ def impute(
     with lexigraph.Workspace(workspace) as ws:
         if out:
             ws.require_free(out, inputs=[path for path in (words, missing) if path])
-        model = _preferring(ws.kg2vec(run, vectors, device=device), prefer)
-        lacking = ws.missing_words(missing, min_count=min_count, model=model) if missing else []
-        if fetch and (unknown := model.lacks([*asked, *(found.word for found in lacking)])):
-            ws.fetch(unknown, contact=contact)
-            model = _preferring(ws.kg2vec(model.name, device=device), prefer)
+        has_a_table = vectors or any(source.kind == "vectors" for source in ws.status().sources)
+        model: lexigraph.Imputer | lexigraph.FieldSpace
+        if space == "field" or not (space or has_a_table):
+            if prefer or refine:
+                raise lexigraph.InputError("`--prefer` and `--refine` are for a table's rows. Leave them out.")
+            model = ws.field(run, device=device)
+            lacking = ws.missing_words(missing, min_count=min_count, model=model) if missing else []
+            if fetch and asked:
+                ws.fetch(asked, contact=contact)
+        else:
+            model = _preferring(ws.kg2vec(run, vectors, device=device), prefer)
+            lacking = ws.missing_words(missing, min_count=min_count, model=model) if missing else []
+            if fetch and (unknown := model.lacks([*asked, *(found.word for found in lacking)])):
+                ws.fetch(unknown, contact=contact)
     typed = "\n".join(definition) if definition else None
     requests = [lexigraph.Request(text, typed, tuple(example or ())) for text in asked]
     requests += [lexigraph.Request(found.word, examples=found.examples) for found in lacking]
@@ -133,6 +146,8 @@ def _show(answer: lexigraph.Imputation) -> None:
     if answer.neighbors:
         nearest = [f"{near.word} {near.similarity:.2f}" for near in answer.neighbors]
         output.say(f"  nearest: {', '.join(nearest)}")
+    if answer.terms:
+        output.say(f"  your terms: {', '.join(f'{near.word} {near.similarity:.2f}' for near in answer.terms)}")
     if answer.evidence:
         evidence = [f"{item.word} ({item.kind}) {item.weight:.2f}" for item in answer.evidence[:SHOWN_EVIDENCE]]
         output.say(f"  evidence: {', '.join(evidence)}")

@@ -26,7 +26,7 @@ def print_page(page: lexigraph.TermPage) -> None:
         output.say(f"Concept {concept.id}: {concept.name}" if has_a_name else f"Concept {concept.id}")
         for line in _about(concept):
             output.say(f"  {line}")
-    _section("Sentences that could define it", _suggested(page.suggestions))
+    _section("Suggestions", _suggested(page.suggestions))
     for scope, concepts in page.near_concepts.items():
         _section(f"A {scope} synonym of", (f"{concept.name} ({concept.id})" for concept in concepts))
     longer = [f"{concept.name} ({concept.id})" for concept in page.longer_concepts]
@@ -40,7 +40,10 @@ def print_suggestions(title: str, suggestions: lexigraph.Suggestions | None) -> 
 
 
 def _suggested(suggestions: lexigraph.Suggestions) -> list[str]:
-    return [f"[{one.document}] {one.text}" for one in suggestions.definitions]
+    lines = [f"[{one.document}] {one.text}" for one in suggestions.definitions]
+    for label, matches in (("May be the same as: ", suggestions.same_as), ("May be a kind of: ", suggestions.parents)):
+        lines += _line(label, [f"{match.name} ({match.score:.0%})" for match in matches])
+    return lines
 
 
 def cited(mentions: Sequence[lexigraph.Mention]) -> list[str]:

@@ -1,6 +1,6 @@
 """Commands about a field's terms, and the documents that mention them."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 import lexigraph
 from lexigraph.cli import output, term_page
-from lexigraph.cli.options import Json, WorkspaceOption, given
+from lexigraph.cli.options import Device, Json, WorkspaceOption, given
 
 app = Typer()
 
@@ -23,7 +23,9 @@ def terms(
     corpus: Corpus = None,
     top: Annotated[int | None, Option(help="How many. Default: 50 on screen, and all in JSON or a file.")] = None,
     undefined: Annotated[bool, Option("--undefined", help="Only those with no definition and no concept.")] = False,
-    suggest: Annotated[bool, Option("--suggest", help="With the sentences that could define each.")] = False,
+    suggest: Annotated[
+        bool, Option("--suggest", help="With sentences that could define each, and likely concepts.")
+    ] = False,
     out: Out = None,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
@@ -58,16 +60,47 @@ def abbreviations(
 def show(
     term: Annotated[list[str], Argument(help="A word, a phrase, a short form or an id.")],
     top: Annotated[int, Option(help="How many sentences to cite, and concepts to show.")] = 5,
+    suggest: Annotated[bool, Option("--suggest", help="Also its likely synonyms and parents.")] = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
     """Show what a term means, its other names, its place in the ontology, and where it occurs."""
     with lexigraph.Workspace(workspace) as ws:
-        page = ws.show(" ".join(term), top)
+        page = ws.show(" ".join(term), top, suggest=suggest)
     if as_json:
         output.print_json(page)
     else:
         term_page.print_page(page)
+
+
+@app.command()
+def similar(
+    text: Annotated[list[str] | None, Argument(help="A term, a phrase or a description.")] = None,
+    file: Annotated[Path | None, Option(help="A file of such texts, one a line.")] = None,
+    top: Annotated[int, Option(help="How many for each.")] = 10,
+    concepts: Annotated[
+        bool, Option("--concepts", help="List concepts, each with the chance that it is meant.")
+    ] = False,
+    device: Device = "auto",
+    workspace: WorkspaceOption = None,
+    as_json: Json = False,
+) -> None:
+    """List the workspace's own terms or concepts that are nearest to a text."""
+    if bool(file) == bool(text):
+        raise lexigraph.InputError("Give either a text or `--file`.")
+    texts = lexigraph.read_lines(file) if file else [" ".join(text or ())]
+    with lexigraph.Workspace(workspace) as ws:
+        space = ws.field(device=device)
+        found: list[Any] = space.same_as(texts, top) if concepts else space.similar(texts, top)
+    if as_json and file:
+        output.print_json_lines(
+            {"text": one, "matches": list(map(asdict, own))} for one, own in zip(texts, found, strict=True)
+        )
+    elif as_json:
+        output.print_json(found[0])
+    else:
+        pairs = zip(texts, found, strict=True)
+        output.print_table({"text": one if file else None} | asdict(match) for one, own in pairs for match in own)
 
 
 @app.command()
@@ -96,6 +129,7 @@ def annotate(
     text: Annotated[str | None, Argument(help="The text to mark.")] = None,
     file: Annotated[Path | None, Option(help="A document or a folder. A text file is marked line by line.")] = None,
     concepts: Annotated[bool, Option("--concepts", help="Mark only the mentions of concepts.")] = False,
+    infer: Annotated[bool, Option("--infer", help="Give other terms the concepts that they likely mean.")] = False,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
@@ -103,7 +137,8 @@ def annotate(
     if (file is None) == (text is None):
         raise lexigraph.InputError("Give either a text or `--file`.")
     with lexigraph.Workspace(workspace) as ws:
-        marked = ws.annotate_file(file, concepts=concepts) if file else [ws.annotate(text or "", concepts=concepts)]
+        how = {"concepts": concepts, "infer": infer}
+        marked = ws.annotate_file(file, **how) if file else [ws.annotate(text or "", **how)]
     if as_json:
         output.print_json_lines(
             given(document=one.document) | {"text": one.text, "mentions": list(map(_span, one.mentions))}
@@ -124,7 +159,11 @@ def annotate(
 def _span(span: "lexigraph.Span") -> dict[str, Any]:
     """`asdict` copies deeply, and would take longer than the matching."""
     place = {"start": span.start, "end": span.end}
-    return place | {"term": span.term, "concepts": span.concepts, "long_form": span.long_form}
+    return (
+        place
+        | {"term": span.term, "concepts": span.concepts, "long_form": span.long_form}
+        | given(inferred=span.inferred)
+    )
 
 
 def _report(

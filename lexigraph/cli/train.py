@@ -19,10 +19,12 @@ def _command(kind: lexigraph.ModelKind) -> Callable[..., None]:
             model = ws.train(kind.name, **given(**settings))
         output.print_report(model.report, as_json, run=model.name)
 
-    source = lexigraph.ModelOption(kind.trains_on, str, f"The {kind.trains_on} source. Default: the only one.")
-    if kind.takes_several:
-        source = lexigraph.ModelOption(kind.trains_on, list[str], f"{source.help} Repeat it for several.")
-    parameters = [_parameter(option) for option in (source, *kind.options)]
+    parameters = [_parameter(option) for option in kind.options]
+    if kind.trains_on:
+        source = lexigraph.ModelOption(kind.trains_on, str, f"The {kind.trains_on} source. Default: the only one.")
+        if kind.takes_several:
+            source = lexigraph.ModelOption(kind.trains_on, list[str], f"{source.help} Repeat it for several.")
+        parameters.insert(0, _parameter(source))
     parameters.append(Parameter("workspace", Parameter.KEYWORD_ONLY, default=None, annotation=WorkspaceOption))
     parameters.append(Parameter("as_json", Parameter.KEYWORD_ONLY, default=False, annotation=Json))
     train.__signature__ = Signature(parameters)  # type: ignore[attr-defined]  # Typer reads the flags from it.

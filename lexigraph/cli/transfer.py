@@ -27,7 +27,7 @@ def export(
     min_weight: Annotated[float | None, Option(help="The least weight, for edges that have one.")] = None,
     top: Annotated[int | None, Option(help="Each node's strongest edges of each type.")] = None,
     vectors: Annotated[
-        str | None, Option(help="A vector table to give words features, or a kg2vec run to give all nodes some.")
+        str | None, Option(help="A vector table to give words features, or a run or `field` to give all nodes some.")
     ] = None,
     device: Device = "auto",
     workspace: WorkspaceOption = None,
@@ -64,7 +64,7 @@ def export(
 
 @app.command()
 def publish(
-    vectors: Annotated[str | None, Option(help="The vector table. Default: the only one.")] = None,
+    vectors: Annotated[str | None, Option(help="The vector table, or `field`. Default: the only table.")] = None,
     words: Annotated[Path | None, Option(help="A file of words, one a line. Default: the graph's words.")] = None,
     impute: Annotated[bool, Option("--impute", help="Also publish imputed vectors for words that lack one.")] = False,
     run: RunOption = None,

@@ -28,6 +28,15 @@ class Entry:
     related: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Match:
+    """A concept that a text may mean. `concept` is its id, and `score` the chance that it is right."""
+
+    concept: str
+    name: str
+    score: float
+
+
 def entry_id(source: str, word: str, sense: int) -> str:
     """`entry:glossary/tuple`, and `entry:glossary/tuple#2` for the word's second sense, which is sense 1."""
     return f"{_PREFIX}{source}/{word}" + (f"#{sense + 1}" if sense else "")

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 NO_ANSWER = "the site did not answer"
 
+LOOKED_UP = "wikimedia"
+"""The source that holds what was looked up."""
+
 
 @dataclass(frozen=True)
 class Fetched:

@@ -40,6 +40,21 @@ class Index(ABC):
         """A part that is slow to build. A workspace keeps it on disk until its next write."""
         return self.parts.get(name, build)
 
+    def made_outside(self, name: str, kind: type[T], build: Callable[["Index"], T]) -> T:
+        """As `kept`, for a part that a model builds. That takes long and reads the index, so no thread waits for it."""
+        name = f"{name}-{self.rejected.digest}"
+        part = self.stored(name, kind) or build(self)
+        return self.kept(name, kind, lambda: part)
+
+    def stored(self, name: str, kind: type[T]) -> T | None:
+        """A part, if it has been built."""
+        return self.parts.built(name)
+
+    @property
+    def own_terms(self) -> list[str]:
+        """The corpora's terms, the best first."""
+        return []
+
     def of_corpora(self, corpora: Collection[str], types: Sequence[str]) -> "Index":
         """Without the text and the edges of the other corpora."""
         others = set(self.text.documents["source"].unique().to_pylist()) - {None, *corpora}

@@ -20,6 +20,9 @@ class Parts:
         self._built: dict[Hashable, Any] = {}
         self._building = threading.RLock()
 
+    def built(self, name: Hashable) -> Any:
+        return self._built.get(name)
+
     def get(self, name: Hashable, build: Callable[[], T]) -> T:
         if name not in self._built:
             with self._building:

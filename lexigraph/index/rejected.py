@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lexigraph.core.hashing import hashes
 from lexigraph.index.names import term_keys
 from lexigraph.index.vocabulary import identity
 
@@ -19,6 +20,10 @@ class Rejected:
 
     def __len__(self) -> int:
         return len(self.terms)
+
+    @property
+    def digest(self) -> str:
+        return f"{hashes([chr(10).join(self.terms)])[0]:x}"
 
     @cached_property
     def identities(self) -> set[str]:

@@ -23,13 +23,17 @@ _CHARACTERS_AT_ONCE = 2_000_000
 
 @dataclass(slots=True)
 class Span:
-    """`text[start:end]` is a mention of `term`. A short form has its `long_form`, and that one's concepts."""
+    """`text[start:end]` is a mention of `term`. A short form has its `long_form`, and that one's concepts.
+
+    If no source has the name and its concept was `inferred`, that is the chance that it is right.
+    """
 
     start: int
     end: int
     term: str
     concepts: tuple[str, ...]
     long_form: str | None = None
+    inferred: float | None = None
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class Models:
         kind = find_kind(kind_name)
         require_settings_of(kind, given)
         settings = dict(given)
-        source = settings.pop(kind.trains_on, None)
+        source = settings.pop(kind.trains_on or "", None)
         run = import_module(kind.module).train(self._storage, source, settings)
         return self.load(kind.name, run, device=settings.get("device", "auto"))
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from lexigraph.core.errors import InputError
 from lexigraph.core.schema import DEFINITION, EDGES
 from lexigraph.index.rejected import Rejected
+from lexigraph.ingest.glossaries.collecting import names_in
 from lexigraph.ingest.graphs.limits import LONGEST_KEY
 from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.operations import sources
@@ -28,7 +29,8 @@ def define(
     """With `replaces`, the definition takes the place of those that the word has in this source."""
     if not tidy(text or "") and (text is not None or replaces or not (synonyms or parents)):
         raise InputError("The definition is blank. Give a word, and the text that defines it, a synonym or a parent.")
-    synonyms = list(map(_checked, synonyms))
+    word, in_brackets, unqualified = names_in(_checked(word))
+    synonyms = list(map(_checked, [*in_brackets, *filter(None, [unqualified]), *synonyms]))
     word, *parents = _as_spelled(storage, [word, *parents])
     if word in parents:
         raise InputError(f"`{word}` cannot be its own parent. Give a broader term.")

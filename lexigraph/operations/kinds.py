@@ -16,6 +16,7 @@ from typing import Any
 
 from lexigraph.core.errors import require_choice, require_known_settings
 from lexigraph.core.schema import FILL_EDGES, IMPUTE_EDGES
+from lexigraph.models.field.settings import EncoderSettings
 from lexigraph.models.imputation.settings import KG2VecSettings
 from lexigraph.models.masked_words.settings import MGBertSettings
 from lexigraph.store.records import Run
@@ -40,7 +41,8 @@ class ModelOption:
 class ModelKind:
     """`name` is its command's, and begins the names of its runs. `title` names it in a sentence, and `task` on a tab.
 
-    `trains_on` is a kind of source, and also the setting that chooses one. `settings` is a dataclass of the others.
+    `trains_on` is a kind of source, and also the setting that chooses one. With None it reads the whole graph.
+    `settings` is a dataclass of the others.
     A model with `live_edges` answers from today's edges of those types.
     Of its `counted_settings` a run records only the length. Its module's `saved_settings(folder)` gives them in full.
     One that `takes_several` sources has a list of their names for that setting, if it was given more than one.
@@ -50,7 +52,7 @@ class ModelKind:
     title: str
     task: str
     help: str
-    trains_on: str
+    trains_on: str | None
     module: str
     settings: type
     live_edges: tuple[str, ...]
@@ -135,7 +137,25 @@ _IMPUTATION = ModelKind(
     ),
 )
 
-MODEL_KINDS = {kind.name: kind for kind in (_MASKED_WORDS, _IMPUTATION)}
+_ENCODER = ModelKind(
+    name="encoder",
+    title="encoder",
+    task="Encoder",
+    help="Tune the sentence encoder of the field's space on the graph's synonyms, definitions and parents.",
+    trains_on=None,
+    module="lexigraph.operations.field",
+    settings=EncoderSettings,
+    live_edges=("NAMES", "RELATED", "DEFINED_AS"),
+    options=(
+        ModelOption("base", str, "A sentence encoder, from the Hub or a folder. Default: all-MiniLM-L6-v2."),
+        ModelOption("epochs", int, "Passes over the graph's pairs. Default: 2.", label="Epochs"),
+        ModelOption("seconds", int, "The most time for those passes. Default: 300."),
+        _SEED,
+        _DEVICE,
+    ),
+)
+
+MODEL_KINDS = {kind.name: kind for kind in (_MASKED_WORDS, _IMPUTATION, _ENCODER)}
 
 
 def find_kind(name: str) -> ModelKind:
@@ -145,13 +165,13 @@ def find_kind(name: str) -> ModelKind:
 
 def trained_on(run: Run) -> list[str]:
     """The sources that its settings chose."""
-    source = run.settings[MODEL_KINDS[run.kind].trains_on]
+    source = run.settings.get(MODEL_KINDS[run.kind].trains_on or "", [])
     return [source] if isinstance(source, str) else source
 
 
 def require_settings_of(kind: ModelKind, given: Collection[str]) -> None:
     """Each name must be one of the kind's settings, or the one that chooses its source."""
-    require_known_settings(given, [kind.trains_on, *setting_names(kind.settings)])
+    require_known_settings(given, [*filter(None, [kind.trains_on]), *setting_names(kind.settings)])
 
 
 def setting_names(settings: type) -> list[str]:

@@ -2,12 +2,13 @@
 
 from lexigraph.core.advice import Action, Setting
 from lexigraph.core.errors import InputError
+from lexigraph.core.fetched import LOOKED_UP
 from lexigraph.store.records import Source
 from lexigraph.store.storage import Snapshot
 
 OWN_DEFINITIONS = "my-definitions"
 OWN_DEFINITIONS_ORIGIN = "single definitions"
-FETCHED = "wikimedia"
+FETCHED = LOOKED_UP
 FETCHED_ORIGIN = "Wikipedia and Wiktionary, CC BY-SA"
 
 

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from lexigraph.core.graph import among, numbers
 from lexigraph.core.schema import EDGES
+from lexigraph.models.field.space import FieldSpace
 from lexigraph.models.imputation.imputer import Imputer
 from lexigraph.store.export.subgraph import Subgraph
 from lexigraph.store.storage import Storage
@@ -16,7 +17,7 @@ from lexigraph.text.pieces import CONTINUATION
 from lexigraph.vectors.table import Features, NodeVectors
 
 
-def with_features(storage: Storage, graph: Subgraph, model: Imputer) -> Subgraph:
+def with_features(storage: Storage, graph: Subgraph, model: Imputer | FieldSpace) -> Subgraph:
     words, rows = _word_vectors(model, graph.keys("Word").to_pylist())
     nodes = {"Word": words, "Concept": _concept_vectors(model, graph.nodes["Concept"])}
     if len(documents := graph.keys("Document")):
@@ -25,7 +26,7 @@ def with_features(storage: Storage, graph: Subgraph, model: Imputer) -> Subgraph
     return replace(graph, features=Features(words.matrix, rows, nodes))
 
 
-def _word_vectors(model: Imputer, words: list[str]) -> tuple[NodeVectors, np.ndarray]:
+def _word_vectors(model: Imputer | FieldSpace, words: list[str]) -> tuple[NodeVectors, np.ndarray]:
     """Also each word's row in the table. A word piece such as `##ing` is no word, and is not imputed."""
     asked = np.array([at for at, word in enumerate(words) if word.strip()], np.int64)
     done = model.vectors([words[at] for at in asked])
@@ -35,14 +36,14 @@ def _word_vectors(model: Imputer, words: list[str]) -> tuple[NodeVectors, np.nda
     return _spread(len(words), asked, done.vectors, done.found & ~(is_piece & (done.rows < 0))), rows
 
 
-def _concept_vectors(model: Imputer, concepts: pa.Table) -> NodeVectors:
+def _concept_vectors(model: Imputer | FieldSpace, concepts: pa.Table) -> NodeVectors:
     names = concepts["name"].to_pylist()
     named = np.array([at for at, name in enumerate(names) if name and name.strip()], np.int64)
     done = model.concept_vectors([names[at] for at in named], concepts["gloss"].take(named).to_pylist())
     return _spread(len(names), named, done.vectors, done.found)
 
 
-def _document_vectors(model: Imputer, documents: pa.Array, mentions: pa.Table) -> NodeVectors:
+def _document_vectors(model: Imputer | FieldSpace, documents: pa.Array, mentions: pa.Table) -> NodeVectors:
     """The mean of a document's terms, by TF-IDF. It has all its terms, whichever of them the export holds."""
     holding = pc.value_counts(mentions["end"])
     total = pc.count_distinct(mentions["start"]).as_py()

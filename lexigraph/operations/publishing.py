@@ -15,6 +15,7 @@ from lexigraph.store.storage import Storage
 from lexigraph.store.vectors import load_vectors
 
 if TYPE_CHECKING:
+    from lexigraph.models.field.space import FieldSpace
     from lexigraph.models.imputation.imputer import Imputer
 
 
@@ -26,17 +27,7 @@ def publish_vectors(
     load: Callable[[str], "Imputer"] | None,
 ) -> dict[str, int | str]:
     """`load` gives a run's model, if words that the table lacks are to be imputed."""
-    engine = storage.engine
-    if not isinstance(engine, Neo4jEngine):
-        raise InputError(
-            "Publishing needs Neo4j, and this workspace is embedded. Save it with ",
-            Action("dump"),
-            ", and load it into a workspace on Neo4j with ",
-            Action("restore"),
-            ". Or write vectors to a file with ",
-            Action("impute"),
-            ".",
-        )
+    engine = _neo4j(storage)
     with storage.writing("publish") as write:
         now = write.before
         chosen = pick_run(now, "kg2vec", run, vectors) if load else None
@@ -56,3 +47,35 @@ def publish_vectors(
         publish(engine, source.fingerprint, [words[at] for at in keep], matrix[keep], imputed[keep])
     counts = {"pretrained": len(keep) - int(imputed.sum()), "imputed": int(imputed.sum())}
     return {"index": INDEX, **counts, "without_vector": len(words) - len(keep)}
+
+
+def publish_field(
+    storage: Storage, words: Sequence[str] | None, load: Callable[[], "FieldSpace"]
+) -> dict[str, int | str]:
+    """`words` default to the workspace's own terms and the names of its field's concepts."""
+    from lexigraph.models.field.space import field_concepts
+
+    engine = _neo4j(storage)
+    if words is None:
+        words = storage.read_index(lambda index: [*index.own_terms, *field_concepts(index).names])
+    words = list(dict.fromkeys(words))
+    space = load()
+    matrix = space.vectors(words).vectors
+    with storage.writing("publish"):
+        publish(engine, space.identity, words, matrix, np.ones(len(words), bool))
+    return {"index": INDEX, "pretrained": 0, "imputed": len(words), "without_vector": 0}
+
+
+def _neo4j(storage: Storage) -> Neo4jEngine:
+    engine = storage.engine
+    if not isinstance(engine, Neo4jEngine):
+        raise InputError(
+            "Publishing needs Neo4j, and this workspace is embedded. Save it with ",
+            Action("dump"),
+            ", and load it into a workspace on Neo4j with ",
+            Action("restore"),
+            ". Or write vectors to a file with ",
+            Action("impute"),
+            ".",
+        )
+    return engine

@@ -82,7 +82,9 @@ def evidence_for(kind: str, trained_on: Collection[str], sources: dict[str, Sour
     """How much there is of each kind of evidence that a kind of model learns to weigh, by its plain name."""
     model = MODEL_KINDS[kind]
     corpora = [source for source in sources.values() if source.name in trained_on or model.trains_on != "corpus"]
-    amounts = {"sentences": sum(source.counts.get("train sentences", 0) for source in corpora)}
+    amounts = (
+        {"sentences": sum(source.counts.get("train sentences", 0) for source in corpora)} if model.trains_on else {}
+    )
     for edge in map(EDGES.__getitem__, model.live_edges):
         if edge.role in (Role.MEANING, Role.LIKENESS):
             amounts[f"{edge.label}s"] = sum(source.counts.get(edge.name, 0) for source in sources.values())

@@ -106,7 +106,7 @@ def _retrain(storage: Storage, step: Step) -> Step:
     try:
         run, settings, newer = storage.read(read)
         kind = MODEL_KINDS[run.kind]
-        name = import_module(kind.module).train(storage, run.settings[kind.trains_on], settings)
+        name = import_module(kind.module).train(storage, run.settings.get(kind.trains_on or ""), settings)
     except LexigraphError as error:
         return replace(step, failure=error.message)
     if newer:  # The newest run is the one that answers, and an update must not hand that to another model.

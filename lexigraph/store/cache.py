@@ -19,6 +19,8 @@ from lexigraph.store.integrity.checksums import RECORD, folder_faults, record_fo
 T = TypeVar("T")
 
 CACHE = "cache"
+ENCODED = "encoded"
+"""The folder of an encoder's vectors. They hold no text, and outlast a write: each has its text's hash."""
 ANY_STAMP = "*"
 
 
@@ -64,7 +66,7 @@ class Cache:
 def discard_outdated(workspace: Path, generation: int | None) -> None:
     """Delete all that is not of this generation. It may hold text that has since been removed."""
     for folder in list((workspace / CACHE).glob("*")):
-        if not folder.name.startswith(f"{generation}."):
+        if not folder.name.startswith(f"{generation}.") and (generation is None or folder.name != ENCODED):
             _discard(folder)
 
 
@@ -78,5 +80,5 @@ def _discard(folder: Path) -> None:
 def _code_version() -> str:
     """Another release may build a part in another way."""
     package = Path(__file__).parents[1]
-    files = sorted(file for folder in ("index", "text") for file in (package / folder).rglob("*.py"))
+    files = sorted(file for folder in ("index", "text", "models/field") for file in (package / folder).rglob("*.py"))
     return f"{zlib.crc32(b''.join(file.read_bytes() for file in files)):x}"

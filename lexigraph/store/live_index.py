@@ -54,6 +54,13 @@ class LiveIndex(Index):
 
         return self.parts.get(name, load_or_build)
 
+    def stored(self, name: str, kind: type[T]) -> T | None:
+        return self.parts.built(name) or self._now.cache.load(name, partial(read_part, kind))
+
+    @property
+    def own_terms(self) -> list[str]:
+        return self.terms.sort_by([("score", "descending")])["term"].to_pylist()
+
     def graph(self, types: Sequence[str]) -> Graph:
         """One export serves every model, and each write brings it up to date."""
 

@@ -39,9 +39,9 @@ def _one_word(run: lexigraph.Run) -> None:
     if not word:
         st.caption("A word that the vector table lacks gets a vector from its definitions, sentences and spelling.")
         return
-    request = impute_list.request_for(word)
     with st.spinner("Imputing"), answering:
         model = workspace().kg2vec(run.name)
+        request = impute_list.request_for(word, model)
         answer = model.impute(word, request.definition, request.examples, top=NEIGHBOURS)
         near = model.vectors([neighbor.word for neighbor in answer.neighbors], refine=False).vectors
     if answer.message:
@@ -53,6 +53,9 @@ def _one_word(run: lexigraph.Run) -> None:
     with neighbors:
         st.subheader("Nearest words")
         text.bars([(links.to_word(neighbor.word), neighbor.similarity) for neighbor in answer.neighbors])
+        if answer.terms:
+            st.subheader("Your nearest terms")
+            text.bars([(links.to_word(term.word), term.similarity) for term in answer.terms])
     with space:
         st.subheader("Map")
         charts.word_map([word, *(neighbor.word for neighbor in answer.neighbors)], [answer.vector, *near])

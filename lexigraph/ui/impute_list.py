@@ -54,30 +54,34 @@ def _impute(run: str, pasted: str) -> _Done:
         raise lexigraph.InputError("The list has no words. Type or paste some, one a line.")
     if len(listed.definitions) > MOST_WORDS:
         raise too_long
+    model = workspace().kg2vec(run)
     requests = []
     origins = []
     for word, own in listed.definitions.items():
-        request = lexigraph.Request(word, "\n".join(own)) if own else request_for(word)
+        request = lexigraph.Request(word, "\n".join(own)) if own else request_for(word, model)
         requests.append(request)
         origins.append(_origin(request, is_own=bool(own)))
     with answering:
-        answers = workspace().kg2vec(run).impute_all(requests, top=0)
+        answers = model.impute_all(requests, top=0)
     return _Done(run, pasted, listed, answers, origins)
 
 
-def request_for(word: str) -> lexigraph.Request:
-    """A word with what was typed and looked up for it under "One word", so that a list gives it the same vector."""
+def request_for(word: str, model: lexigraph.Imputer) -> lexigraph.Request:
+    """A word with what was typed and looked up for it under "One word", so that a list gives it the same vector.
+
+    A look-up finds every sense of a spelling, so it is read only for a word that the table lacks.
+    """
     state = st.session_state
     is_typed = state.get("word to impute", "").strip() == word
     definition, example = (state.get(key, "").strip() if is_typed else "" for key in ("definition", "example sentence"))
-    definitions = filter(None, [definition, *look_up.definitions_of(word)])
+    definitions = filter(None, [definition, *(look_up.definitions_of(word) if model.lacks([word]) else ())])
     return lexigraph.Request(word, "\n".join(definitions) or None, (example,) if example else ())
 
 
 def _origin(request: lexigraph.Request, is_own: bool) -> str | None:
     if is_own:
         return "the list"
-    if look_up.definitions_of(request.word):
+    if request.definition and look_up.definitions_of(request.word):
         return "Wikimedia"
     return "“One word”" if request.definition else None
 

@@ -56,11 +56,13 @@ def _start(status: lexigraph.Status, training: lexigraph.Training) -> None:
         "Task", tasks, default=tasks[0], required=True, label_visibility="collapsed", **kept("task")
     )
     kind = kinds[task]
-    names = names_of(status, kind.trains_on)
-    if not names:
-        needed = SOURCE_KINDS[kind.trains_on]
-        raise NextStep(f"This model needs a source of the kind “{needed}”. Upload one on the Data page.", "data")
-    settings = {kind.trains_on: st.selectbox(LABELS[kind.trains_on], names, **kept(f"{kind.name} source"))}
+    settings = {}
+    if kind.trains_on:
+        names = names_of(status, kind.trains_on)
+        if not names:
+            needed = SOURCE_KINDS[kind.trains_on]
+            raise NextStep(f"This model needs a source of the kind “{needed}”. Upload one on the Data page.", "data")
+        settings[kind.trains_on] = st.selectbox(LABELS[kind.trains_on], names, **kept(f"{kind.name} source"))
     settings |= _fields(kind, [option for option in kind.options if option.label])
     if others := [option for option in kind.options if not option.label and option.type is not Path]:
         with st.expander("Options"):

@@ -31,6 +31,9 @@ _SCORES = {
     "top10": ("top 10, %", "how often a hidden word's true vector is among the 10 nearest to its imputed one"),
     "cosine": ("cosine × 100", "how close the two vectors are"),
     "coverage": ("answered, %", "the share of words that got a vector"),
+    "synonyms": ("synonyms, %", "how often a hidden synonym finds its concept first"),
+    "definitions": ("definitions, %", "how often a hidden definition does"),
+    "parents": ("parents, %", "how often a hidden term's parent is among five"),
     "gain": ("gain", "the points by which this run leads that row on the first score, with a 95% interval"),
 }
 """Each score's column, and what it measures."""

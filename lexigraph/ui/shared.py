@@ -127,5 +127,5 @@ def choose_run(kind: str) -> lexigraph.Run:
 
 
 def trained_on(run: lexigraph.Run) -> str:
-    names = run.settings[lexigraph.MODEL_KINDS[run.kind].trains_on]
+    names = run.settings.get(lexigraph.MODEL_KINDS[run.kind].trains_on or "", list(run.sources))
     return names if isinstance(names, str) else ", ".join(names)

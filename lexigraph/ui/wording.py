@@ -38,7 +38,7 @@ LABELS = (
     _UNDER_OPTIONS
     | COLUMN_LABELS
     | _OTHER_LABELS
-    | {kind.trains_on: kind.trains_on.capitalize() for kind in lexigraph.MODEL_KINDS.values()}
+    | {kind.trains_on: kind.trains_on.capitalize() for kind in lexigraph.MODEL_KINDS.values() if kind.trains_on}
     | {option.name: option.label for option in _OPTIONS if option.label}
 )
 """The label of each setting that has a field."""

@@ -18,6 +18,7 @@ from lexigraph.core.entries import is_entry
 from lexigraph.core.graph import numbers, strength
 from lexigraph.core.ragged import rank_within
 from lexigraph.core.schema import IMPUTE_EDGES
+from lexigraph.index.field import outside_the_field
 from lexigraph.index.index import Index
 from lexigraph.index.names import general_sources
 from lexigraph.index.search import TextSearch
@@ -38,12 +39,13 @@ _LONGEST_FIRST_HALF = 20
 class Request:
     """A word to impute. A `definition` stands in for whatever the graph says that the word means.
 
-    Several definitions go on a line each.
+    Several definitions go on a line each. `in_the_field` asks for the sense that the field's own sources give it.
     """
 
     word: str
     definition: str | None = None
     examples: tuple[str, ...] = ()
+    in_the_field: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,8 @@ class Lexicon:
     `texts` are the definitions. The sources in `preferred` have the last word on what they define.
     """
 
-    def __init__(self, index: Index) -> None:
-        self.graph = graph = index.graph(IMPUTE_EDGES)
+    def __init__(self, index: Index, edges_read: Sequence[str] = IMPUTE_EDGES) -> None:
+        self.graph = graph = index.graph(edges_read)
         self.text = index.text
         self.search = index.search
         self.preferred: tuple[str, ...] = ()
@@ -125,11 +127,16 @@ class Lexicon:
         return general_sources(self.graph.keys("Word").take(self._defining), self.graph.edges["DEFINED_AS"]["source"])
 
     @cached_property
+    def field_sources(self) -> list[str]:
+        """The sources of definitions that are the user's own glossaries and ontologies."""
+        return sorted(set(self.definition_sources) - outside_the_field(self.graph))
+
+    @cached_property
     def glossaries(self) -> list[str]:
         """The sources of definitions that are neither dictionaries nor knowledge graphs."""
         names = self.graph.keyed("NAMES")
         graphs = pc.unique(names["source"].filter(~is_entry(names["end"]))).to_pylist()
-        return [name for name in self.definition_sources if name not in (*self.dictionaries, *graphs)]
+        return [name for name in self.field_sources if name not in graphs]
 
     def definitions_with(self, phrases: Collection[str]) -> tuple[TextSearch, np.ndarray]:
         """A search of at least the definitions that have some phrases, and the number of each one that it has."""

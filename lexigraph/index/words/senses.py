@@ -1,7 +1,10 @@
 """What a workspace means by a spelling: which names to look up, which to find in text, and whose letters to read."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from lexigraph.index.names import is_common
 from lexigraph.index.short_forms import commonest_first
 from lexigraph.index.words.lexicon import Lexicon, Request
 from lexigraph.text.keys import is_short_form
@@ -43,10 +46,12 @@ class Claim:
 
     reason: str
     certain: bool
+    is_defined: bool = False  # The claim is only that a field's source defines the word.
 
 
 class Senses:
-    def __init__(self, lexicon: Lexicon, known: Known) -> None:
+    def __init__(self, lexicon: Lexicon, known: Known | None) -> None:
+        """Without a table, a common word is taken to have a row."""
         self._lexicon = lexicon
         self._known = known
         words = lexicon.words
@@ -69,8 +74,8 @@ class Senses:
     def of(self, request: Request) -> Sense:
         word = tidy(request.word)
         # Letters lead to the table's sense of a spelling, which is the one that a claim sets aside.
-        is_claimed = self.claim(request) is not None and self._has_row(word)
-        letters = "" if is_claimed else self._spelled_out(word)
+        claim = self.claim(request) if self._known and self._has_row(word) else None
+        letters = "" if claim and (request.in_the_field or not claim.is_defined) else self.spelled_out(word)
         if request.definition:
             return Sense(request.word, definitions=(request.definition,), examples=request.examples, letters=letters)
 
@@ -79,6 +84,9 @@ class Senses:
         sense = Sense(word, mentions=spellings, examples=request.examples, letters=letters)
         if preferred := self._lexicon.definitions_from(word, self._lexicon.preferred):
             return replace(sense, definitions=tuple(preferred))
+        if request.in_the_field:
+            names = () if self._lexicon.definitions_from(word, self._others) else _distinct(spellings)
+            return replace(sense, names=names, definitions=() if names else tuple(self._field_definitions(word)[1]))
         if long := self._long_form.get(term):
             # A dictionary or an ontology has other meanings for the same letters, so only a glossary is asked.
             glossed = self._lexicon.definitions_from(word, self._lexicon.glossaries)
@@ -105,22 +113,38 @@ class Senses:
             if lexicon.definitions_from(word, [source]):
                 return Claim(f"`{source}` defines it", certain=True)
         if not is_short_form(word):
-            return None
+            defining, _ = self._field_definitions(word)
+            return Claim(f"`{defining}` defines it", certain=False, is_defined=True) if defining else None
         if long := self._long_form.get(self._term(word)):
             return Claim(f"it stands for `{long}`", certain=False)
         if self._is_symbol_of_the_field(word):
             return Claim("the corpus uses it in another sense", certain=False)
         sources = lexicon.sources_describing(word)
-        if word in self._known.table.index.exact:  # A dictionary has some other meaning for nearly any capitals.
-            sources = [source for source in sources if source not in lexicon.dictionaries]
+        if self._known and word in self._known.table.index.exact:  # A dictionary has a meaning for nearly any capitals.
+            sources = [source for source in sources if source not in self._others]
         return Claim(f"it is a short form that `{sources[0]}` describes", certain=False) if sources else None
 
-    def _spelled_out(self, phrase: str) -> str:
+    def _field_definitions(self, word: str) -> tuple[str | None, list[str]]:
+        """The first of the field's sources that defines a word or its term, and what that says."""
+        for spelling in dict.fromkeys((word, self._term_of.get(word, word))):
+            for source in self._lexicon.field_sources:
+                if found := self._lexicon.definitions_from(spelling, [source]):
+                    return source, found
+        return None, []
+
+    @cached_property
+    def _others(self) -> set[str]:
+        """The sources that are not the field's."""
+        return set(self._lexicon.definition_sources) - set(self._lexicon.field_sources)
+
+    def spelled_out(self, phrase: str, kept: Collection[str] = ()) -> str:
         """A phrase with the long forms of its short forms, since the table's `dm` says nothing about `DM patients`."""
         words = phrase.split(" ")
         if len(words) == 1:
             return phrase
-        return " ".join(self._long_form.get(word, word) if is_short_form(word) else word for word in words)
+        return " ".join(
+            self._long_form.get(word, word) if is_short_form(word) and word not in kept else word for word in words
+        )
 
     def _is_symbol_of_the_field(self, word: str) -> bool:
         """Whether the corpus often uses a short form that only dictionaries describe. To them, ATM is a machine."""
@@ -140,7 +164,7 @@ class Senses:
         return self._term_of.get(word, word)
 
     def _has_row(self, word: str) -> bool:
-        return self._known.row(word) >= 0
+        return self._known.row(word) >= 0 if self._known else is_common(word)
 
 
 def _distinct(spellings: tuple[str, ...]) -> tuple[str, ...]:

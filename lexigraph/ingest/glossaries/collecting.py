@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lexigraph.core.graph import Graph
+from lexigraph.index.field import ENCYCLOPEDIA
 from lexigraph.ingest.glossaries.entries import entries_of
 from lexigraph.ingest.glossaries.fields import NO_LINKS, Links
 from lexigraph.ingest.glossaries.joining import Joiner, Linked
@@ -11,9 +12,6 @@ from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.text.abbreviations import find_abbreviations
 from lexigraph.text.keys import is_short_form
 from lexigraph.text.words import fold, tidy
-
-MOST_ENTRIES = 50_000
-"""A source with more is an encyclopedia. There "Cat (band)" is one of many pages that are not about "cat"."""
 
 _BRACKETED = re.compile(r"(.*\S) \(([^()]+)\)")
 _SEE = re.compile(r"See:? (?!also)(.{1,100}?)\.?$")
@@ -40,11 +38,11 @@ class Glossary:
             self._references.append((tidy(word), tidy(texts[0]), links, url))
         else:
             word = self._add(word, texts, links, url)
-        if id and len(self._words_by_id) < MOST_ENTRIES:
+        if id and len(self._words_by_id) < ENCYCLOPEDIA:
             self._words_by_id[fold(id)] = word
 
     def _add(self, word: str, texts: Sequence[str], links: Links, url: str | None) -> str:
-        word, synonyms, unqualified = _names_in(tidy(word))
+        word, synonyms, unqualified = names_in(tidy(word))
         links = links.plus(Links(synonyms)) if synonyms else links
         if word and any(links) and not any(map(str.strip, texts)):
             self.tally.keep(word=word, definition="")
@@ -63,8 +61,10 @@ class Glossary:
     def graph(self) -> Graph:
         self._follow_references()
         graph = self.knowledge.graph()
+        if len(graph.nodes["Definition"]) > ENCYCLOPEDIA:  # There "Cat (band)" is no name of "cat".
+            return graph
         entries = entries_of(graph.keyed("DEFINED_AS"), graph.nodes["Definition"], self.knowledge.aliases)
-        linked = self._linked + (self._implied if self.tally.kept <= MOST_ENTRIES else [])
+        linked = self._linked + self._implied
         if not linked:
             return graph.plus(entries)
         joiner = Joiner(self.knowledge.source, graph.keyed("DEFINED_AS"), entries, self._words_by_id)
@@ -81,7 +81,7 @@ class Glossary:
                 known.setdefault(fold(name), entry.word)
         for word, text, links, url in self._references:
             if target := known.get(fold(_SEE.sub(r"\1", text))):
-                word, synonyms, unqualified = _names_in(word)
+                word, synonyms, unqualified = names_in(word)
                 names = (word, *synonyms, *filter(None, [unqualified]))
                 self._linked.append(Linked(target, {}, links.plus(Links(names))))
                 self.tally.keep()
@@ -90,7 +90,7 @@ class Glossary:
         self._references = []
 
 
-def _names_in(headword: str) -> tuple[str, tuple[str, ...], str | None]:
+def names_in(headword: str) -> tuple[str, tuple[str, ...], str | None]:
     """The word, its short or long form, and the word without its qualifier.
 
     "Letter of credit (LC)" is two names. "Float (banking)" is one, which a text has as "Float".

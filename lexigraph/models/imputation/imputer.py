@@ -5,11 +5,14 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from lexigraph.core.errors import InputError, require_at_least, require_choice
+from lexigraph.core.graph import among
+from lexigraph.core.hashing import hashes
 from lexigraph.core.paths import require_free
 from lexigraph.index.index import Derived, Index, ReadIndex
 from lexigraph.index.words.lexicon import Lexicon
@@ -22,6 +25,7 @@ from lexigraph.models.imputation.evaluation.recovery import score_recovery
 from lexigraph.models.imputation.evaluation.similarity import Pair, score_similarity
 from lexigraph.models.imputation.evidence_network.model import EvidenceModel
 from lexigraph.models.imputation.missing import MissingWord, find_missing
+from lexigraph.models.imputation.own_terms import OwnTerms, Similar
 from lexigraph.models.imputation.saved import SavedRun
 from lexigraph.models.imputation.settings import DEFAULT_ENCODER
 from lexigraph.models.report import Report
@@ -34,11 +38,7 @@ from lexigraph.vectors.word2vec import write_word2vec
 
 Words = Sequence[str | Request]
 
-
-@dataclass(frozen=True)
-class Similar:
-    word: str
-    similarity: float
+MOST_OWN_TERMS = 1_500  # Each is imputed again after a write.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Imputation:
 
     `basis` is `known`, `graph`, `spelling` (letters alone) or `none`. `confidence` is the chance that the word's true
     vector would be among the 10 nearest, as measured on held-out words. `set_aside` says that the table has a row for
-    this spelling, which means something else in the workspace.
+    this spelling, which means something else in the workspace. `terms` are the nearest of the workspace's own.
     """
 
     word: str
@@ -59,6 +59,7 @@ class Imputation:
     evidence: list[Evidence] = field(default_factory=list)
     message: str = ""
     set_aside: bool = False
+    terms: list[Similar] = field(default_factory=list)
 
 
 class _Reading:
@@ -153,7 +154,7 @@ class Imputer:
 
     def impute_all(self, words: Words, *, top: int = 10, refine: bool | None = None) -> list[Imputation]:
         require_at_least(0, top=top)
-        requests = _requests(words)
+        requests = requests_of(words)
         now = self._now()
         done = complete(self._known, now.method, requests, self._refine_in(refine), explain=True, senses=now.senses)
         searched = top + 1 if top else 0  # One more, since a known word finds itself.
@@ -163,7 +164,34 @@ class Imputer:
         among_all = NearestRows(self._known.table, self._known.not_offered).search(done.unrefined[junk], searched)
         for at, near in zip(junk, among_all, strict=True):
             nearest[at] = near
-        return [self._answer(request, done, at, nearest[at], top) for at, request in enumerate(requests)]
+        answers = [self._answer(request, done, at, nearest[at], top) for at, request in enumerate(requests)]
+        if not top:
+            return answers
+        own = self._read(lambda index: index.made_outside(f"terms-{self.identity}", OwnTerms, self._own_terms))
+        terms = own.nearest([answer.word for answer in answers], done.unrefined - self._known.mean, top)
+        return [
+            replace(one, terms=near) if one.vector is not None else one
+            for one, near in zip(answers, terms, strict=True)
+        ]
+
+    @property
+    def identity(self) -> str:
+        """What tells its vectors from any other model's."""
+        return f"{hashes([repr((self._run.folder.name, self._preferred))])[0]:x}"
+
+    def _own_terms(self, index: Index) -> OwnTerms:
+        """The corpora's best terms, and the first of the glossaries' headwords."""
+        graph = self._now().lexicon.graph
+        edges = graph.edges["DEFINED_AS"]
+        headwords = graph.keys("Word").take(
+            edges["start"].filter(among(edges["source"], self._now().lexicon.glossaries))
+        )
+        words = [*index.own_terms[:MOST_OWN_TERMS], *headwords.unique().sort()[:MOST_OWN_TERMS].to_pylist()]
+        distinct = OwnTerms.distinct(list(compress(words, ~index.rejected.among(words))))
+        done = self.vectors(list(distinct.values()), refine=False)
+        return OwnTerms(
+            list(distinct.values()), list(distinct), unit(done.vectors - self._known.mean) * done.found[:, None]
+        )
 
     def _answer(self, request: Request, done: Completed, at: int, nearest: list[Near], top: int) -> Imputation:
         word = request.word
@@ -216,7 +244,7 @@ class Imputer:
     def vectors(self, words: Words, *, refine: bool | None = None) -> Completed:
         """The fast way for many words: arrays, with no neighbours or evidence. A row is valid where `found` is true."""
         now = self._now()
-        done = complete(self._known, now.method, _requests(words), self._refine_in(refine), senses=now.senses)
+        done = complete(self._known, now.method, requests_of(words), self._refine_in(refine), senses=now.senses)
         if self._order is None:
             return done
         return replace(done, rows=np.where(done.rows >= 0, self._order[done.rows], -1))
@@ -230,7 +258,7 @@ class Imputer:
 
     def similarity(self, first: str | Request, second: str | Request) -> float:
         """The cosine of two words, known or imputed, as a neighbour list gives it."""
-        requests = _requests([first, second])
+        requests = requests_of([first, second])
         done = self.vectors(requests, refine=False)
         for request, found in zip(requests, done.found, strict=True):
             if not found:
@@ -252,7 +280,7 @@ class Imputer:
         A word whose row is set aside replaces that row if it has the very same spelling.
         """
         require_free(path, self._protected)
-        requests = _requests(words)
+        requests = requests_of(words)
         done = self.vectors(requests, refine=refine)
         parts = []
         if whole_table:
@@ -301,7 +329,7 @@ def no_evidence(word: str) -> str:
     return f"There is no evidence for `{word}`, so it has no vector. Give it a definition or an example sentence."
 
 
-def _requests(words: Words) -> list[Request]:
+def requests_of(words: Words) -> list[Request]:
     if isinstance(words, str):
         words = [words]
     requests = [Request(word) if isinstance(word, str) else word for word in words]

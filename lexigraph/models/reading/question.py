@@ -15,6 +15,7 @@ FEWEST_WORDS = 3  # A sentence with fewer, such as "It is [MASK].", is read with
 _SENTENCE_END = re.compile(r"(?<=[.?!。])\s+(?=[^a-z])|\n+")
 _ASKS = re.compile(r"[?？]|\b(?:what|which|who|whom|whose|where|when|why|how)\b", re.IGNORECASE)
 _NAMING = re.compile(r"\b(?:stands? for|short|abbreviat|acronym|mean|known as|call|name|synonym|expan|^what is)", re.I)
+_DENIES = re.compile(r"\b(?:is|are|was|were|do|does|did|can|has|have) ?(?:not|n['’]t)\b|\bnever\b", re.IGNORECASE)
 _ASKED_NOUN = re.compile(r"\b(?:which|what)\s+(.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -44,6 +45,11 @@ class Question:
     def asks_for_a_name(self) -> bool:
         """Whether its answer may be another name of the thing that it names."""
         return self.before.keys[-1:] == ["("] or self.after.keys[:1] == ["("] or bool(_NAMING.search(self.text))
+
+    @property
+    def is_a_denial(self) -> bool:
+        """A graph's facts say what is so, and never what is not."""
+        return bool(_DENIES.search(self.text))
 
     @property
     def length(self) -> float:

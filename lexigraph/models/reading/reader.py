@@ -151,7 +151,7 @@ class SourceReader:
 
     def _from_facts(self, question: Question, query: Query, expected: Expectation) -> Iterator[Offer]:
         """The likeliest facts are read as one passage, so that the reader chooses among them."""
-        facts = facts_of(query, self.library.thesaurus)
+        facts = [] if question.is_a_denial else facts_of(query, self.library.thesaurus)
         if not facts:
             return
         relevance = shared_judge(self.device, self.is_exact).relevance(question.text, [fact.sentence for fact in facts])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lexigraph.core.blocks import HEADING, PARAGRAPH, TERM
+from lexigraph.core.entries import Match
 from lexigraph.index.index import Index
 from lexigraph.index.names import is_common
 from lexigraph.text.words import fold
@@ -63,9 +64,11 @@ class Suggested:
 
 @dataclass(frozen=True)
 class Suggestions:
-    """Each list has the best first."""
+    """Each list has the best first. `same_as` are the concepts that a term may be a synonym of."""
 
     definitions: list[Suggested] = field(default_factory=list)
+    same_as: list[Match] = field(default_factory=list)
+    parents: list[Match] = field(default_factory=list)
 
 
 def suggestions_for(index: Index, spellings: Sequence[Sequence[str]]) -> list[Suggestions]:

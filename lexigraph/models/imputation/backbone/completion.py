@@ -1,7 +1,7 @@
 """A vector for any word: its own if the table has one, else a method's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ TRUSTED_SHARE = 0.01
 # A known word's own vector always counts for at least as much as its prediction.
 MOST_BLENDED = 0.5
 
-# A short form's row means something else when its cosine with the field's sense, both centred, is below this.
+# A row means something else when its cosine with the field's sense, both centred, is below this.
 # In medical abstracts A-T has 0.3, PCR 0.5 and DNA 0.6. It errs high, since a needless imputation is still related.
 LEAST_AGREEMENT = 0.4
 
@@ -68,7 +68,8 @@ def complete(
     evidence = {}
     asked = sorted({*np.flatnonzero(shares > 0).tolist(), *claims})
     if method and asked:
-        guesses = method.guess([requests[at] for at in asked], explain)
+        defined = {at for at, claim in claims.items() if claim.is_defined}
+        guesses = method.guess([replace(requests[at], in_the_field=at in defined) for at in asked], explain)
         guessed[asked] = guesses.vectors
         is_guessed[asked] = guesses.found
         if guesses.confidence is not None:

@@ -60,7 +60,7 @@ def fit_curves(kinds: Sequence[str], estimates: np.ndarray, hits: np.ndarray) ->
 
 
 def chances(curves: Curves, kinds: Sequence[str], estimates: np.ndarray) -> np.ndarray:
-    """Spelling is also held below the typical chance of a definition."""
+    """The curves of spelling are scaled down, to below the typical chance of a definition."""
     defined = curves.get(f"{ANY}/definition", curves[ANY])
     most_for_spelling = min(MOST_FOR_SPELLING, float(np.median(defined[1][1:])))
     found = np.zeros(len(kinds))
@@ -69,7 +69,7 @@ def chances(curves: Curves, kinds: Sequence[str], estimates: np.ndarray) -> np.n
         words = numbers == number
         points, values = next(curves[wider] for wider in _narrowest_first(kind) if wider in curves)
         most = most_for_spelling if kind.startswith(f"{ANY}/{SPELLING}") else 1
-        found[words] = np.interp(estimates[words], points, values).clip(max=most)
+        found[words] = np.interp(estimates[words], points, values) * min(most / max(values), 1)
     return found
 
 

@@ -40,7 +40,7 @@ MOST_NAMES_OF_A_LINK = 3
 MOST_DEFINITION_CHARACTERS = 5_000
 
 # Each stand-in costs as much as a word that is asked for, so only the heaviest few of a group get one.
-MOST_STAND_INS = {"lemma": 1, "concept": 3, "term": 3, "mentioner": 1}
+MOST_STAND_INS = {"definition": 2, "lemma": 1, "concept": 3, "term": 3, "mentioner": 1}
 
 # A defined word with no vector stands in as a stem if it shares this many letters, and this share of both words.
 SHORTEST_SHARED_STEM = 6
@@ -78,11 +78,11 @@ class Lookups:
         self.spelling = Spelling(known)
         self._row_of_node = np.full(len(lexicon.words), _NOT_LOOKED_UP)
 
-    def words_of(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-        """For every word of some texts, its text's position and its row."""
+    def words_of(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray, pa.Array]:
+        """For every word of some texts, its text's position, its row and itself."""
         text, words = split_words(texts)
         rows_of_distinct = self.known.rows(words.dictionary.to_pylist())
-        return text, rows_of_distinct[words.indices.to_numpy()]
+        return text, rows_of_distinct[words.indices.to_numpy()], words
 
     def rows_of(self, nodes: np.ndarray) -> np.ndarray:
         """The table rows of graph words, each looked up once."""
@@ -124,13 +124,18 @@ class Search:
         self._add_lemmas(definitions)
 
     def _add_definition_words(self, definitions: Definitions) -> None:
-        text, rows = self.lookups.words_of(pc.utf8_slice_codeunits(definitions.text, 0, MOST_DEFINITION_CHARACTERS))
+        text, rows, spelled = self.lookups.words_of(
+            pc.utf8_slice_codeunits(definitions.text, 0, MOST_DEFINITION_CHARACTERS)
+        )
         place = np.arange(len(text)) - np.searchsorted(text, text)
         length = np.bincount(text)[text]
         word = definitions.request[text]
         rank = definitions.rank[text]
 
-        weight = _informativeness(rows) / ((1 + rank) * (1 + place / HALF_WEIGHT_PLACE) * np.sqrt(length))
+        rarity = _informativeness(np.where(rows < 0, len(self.known.table), rows))
+        weight = rarity / ((1 + rank) * (1 + place / HALF_WEIGHT_PLACE) * np.sqrt(length))
+        is_a_key_word = (rows < 0) & (rank == 0) & (place < HALF_WEIGHT_PLACE)
+        rows = self._or_stand_ins("definition", word, rows, weight, lambda at: spelled[at].as_py(), is_a_key_word)
         features = {
             "place": np.log1p(place),
             "sense": np.log1p(rank),

@@ -1,0 +1,117 @@
+"""A sentence encoder, and a store of its vectors, so that each text is read once."""
+
+import threading
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from lexigraph.core.disk import replacing
+from lexigraph.core.errors import LexigraphError
+from lexigraph.core.hashing import hashes
+from lexigraph.core.progress import track
+from lexigraph.models.device import has_bf16, to_int8, within_memory
+from lexigraph.text.hub import from_pretrained
+from lexigraph.vectors.table import unit
+
+MOST_TOKENS = 48  # Time grows with length, and a definition says what a thing is in its first words.
+CHARACTERS_A_TOKEN = 8  # Hardly any text has more, so the rest need not be tokenised.
+TOKENS_AT_ONCE = 1_024  # On a CPU, whose cache then holds a layer's output.
+TOKENS_AT_ONCE_ON_A_GPU = 32_768
+
+
+class Encoder:
+    """It computes in bf16 where the hardware has that, and else on a CPU in int8, unless it `is_exact`."""
+
+    def __init__(self, name: str, device: torch.device, is_exact: bool = False) -> None:
+        self.name = name
+        self.device = device
+        self.tokenizer = from_pretrained("AutoTokenizer", name)
+        with within_memory(device):
+            self.model = from_pretrained("AutoModel", name).to(device)
+        self.width: int = self.model.config.hidden_size
+        self._tokenising = threading.Lock()
+        if not is_exact and has_bf16(device):
+            self.model.to(torch.bfloat16)
+        elif not is_exact and device.type == "cpu":
+            to_int8(self.model, by_channel=True)
+
+    def tokens(self, texts: Sequence[str], most: int = MOST_TOKENS) -> list[list[int]]:
+        cut = [text[: CHARACTERS_A_TOKEN * most].encode(errors="replace").decode() for text in texts]
+        with self._tokenising:
+            return self.tokenizer(cut, truncation=True, max_length=most, return_attention_mask=False)["input_ids"]
+
+    def embed(self, texts: Sequence[str], most_tokens: int = MOST_TOKENS) -> np.ndarray:
+        """Unit vectors. A batch has texts of one length, so nothing is spent on padding."""
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        tokens = self.tokens(texts, most_tokens) if texts else []
+        with torch.inference_mode(), within_memory(self.device):
+            for batch in track(list(self._batches(tokens)), "Encoding"):
+                ids = torch.tensor([tokens[at] for at in batch.tolist()], device=self.device)
+                vectors[batch] = self.model(input_ids=ids)[0].float().mean(1).cpu().numpy()
+        return unit(vectors)
+
+    def padded(self, tokens: list[list[int]]) -> Any:
+        """Unit vectors with their gradients."""
+        batch = self.tokenizer.pad({"input_ids": tokens}, return_tensors="pt").to(self.device)
+        sums = (self.model(**batch)[0].float() * batch["attention_mask"][..., None]).sum(1)
+        return torch.nn.functional.normalize(sums)
+
+    def _batches(self, tokens: list[list[int]]) -> Iterator[np.ndarray]:
+        lengths = np.array(list(map(len, tokens)), int)
+        most = TOKENS_AT_ONCE if self.device.type == "cpu" else TOKENS_AT_ONCE_ON_A_GPU
+        for length in np.unique(lengths).tolist():
+            rows = np.flatnonzero(lengths == length)
+            size = max(most // length, 1)
+            yield from (rows[at : at + size] for at in range(0, len(rows), size))
+
+
+@lru_cache(maxsize=2)
+def shared_encoder(name: str, device: torch.device) -> Encoder:
+    return Encoder(name, device)
+
+
+class KeptVectors:
+    """An encoder's vectors, by the hashes of their texts. `folder` has a file for each set that was kept.
+
+    Failing to read or write one is no error.
+    """
+
+    def __init__(self, encoder: Encoder, folder: Path | None = None) -> None:
+        self.encoder = encoder
+        self.identity = f"{hashes([encoder.name])[0]:x}"
+        self._folder = folder
+
+    def embed(self, texts: Sequence[str], keep_as: str) -> np.ndarray:
+        """These take the place of the set's earlier texts."""
+        keys, first, own = np.unique(hashes(texts), return_index=True, return_inverse=True)
+        vectors = np.zeros((len(keys), self.encoder.width), np.float16)
+        is_known = np.zeros(len(keys), bool)
+        is_as_kept = False
+        for name, kept_keys, kept in self._sets():
+            _, rows, kept_rows = np.intersect1d(keys, kept_keys, assume_unique=True, return_indices=True)
+            vectors[rows] = kept[kept_rows]
+            is_known[rows] = True
+            is_as_kept |= name == keep_as and np.array_equal(keys, kept_keys)
+        vectors[~is_known] = self.encoder.embed([texts[at] for at in first[~is_known].tolist()])
+        if self._folder and not is_as_kept:
+            with suppress(OSError, LexigraphError):
+                self._keep(self._folder, keep_as, keys, vectors)
+        return vectors.astype(np.float32)[own]
+
+    def _sets(self) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        for file in sorted(self._folder.glob(f"{self.identity}.*.npz")) if self._folder else ():
+            with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(file) as kept:
+                yield file.suffixes[0][1:], kept["keys"], kept["vectors"]
+
+    def _keep(self, folder: Path, name: str, keys: np.ndarray, vectors: np.ndarray) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for other in folder.glob(f"*.{name}.npz"):
+            other.unlink()
+        with replacing(folder / f"{self.identity}.{name}.npz") as draft, draft.open("wb") as file:
+            np.savez(file, keys=keys, vectors=vectors)
