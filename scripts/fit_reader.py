@@ -30,7 +30,7 @@ Example = tuple[list[Offer], np.ndarray]
 def examples(workspace: Workspace, asked: list[prompts.Prompt]) -> list[Example]:
     """For an ordinary sentence, it is right not to answer, or to agree with the base model."""
     filler = workspace.filler()
-    reader = filler._source_reader(None, "auto")
+    reader = filler._source_reader(None)
     found = []
     expectations = Expected.in_each([_with_gap(prompt.text) for prompt in asked], filler._base())
     for prompt, expected in zip(asked, expectations, strict=True):

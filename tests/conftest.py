@@ -76,7 +76,7 @@ def pieces():
 def tokenizer_folder(pieces, tmp_path_factory):
     """The tiny model's tokenizer on disk, so that ingesting a corpus does not ask the Hub each time."""
     folder = tmp_path_factory.mktemp("tokenizer")
-    pieces.tokenizer.save_pretrained(folder)
+    pieces.tokenizer.save(folder)
     return str(folder)
 
 

@@ -101,17 +101,6 @@ def within_memory(device: torch.device, lower: str | None = None) -> Iterator[No
         raise ModelError(problem, "Use a smaller model, or ", *other_way, ".") from error
 
 
-def to_int8(model: torch.nn.Module, by_channel: bool = False) -> None:
-    """Make a model's linear layers compute in int8, which needs the CPU."""
-    import torch
-    from torch.ao import quantization
-
-    choose_int8_engine()
-    scales = quantization.per_channel_dynamic_qconfig if by_channel else quantization.default_dynamic_qconfig
-    with warnings.catch_warnings(action="ignore"):  # torch announces that this will move to another package.
-        quantization.quantize_dynamic(model, {torch.nn.Linear: scales}, inplace=True)
-
-
 def choose_int8_engine() -> None:
     """torch's default engine has kernels for x86 only, and some ARM builds start with no engine at all."""
     import torch

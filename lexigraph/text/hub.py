@@ -14,6 +14,7 @@ from lexigraph.core.progress import stage
 
 DEFAULT_BASE = "bert-base-uncased"
 REVISIONS_FILE = "revisions.json"
+WEIGHTS_FILE = "model.safetensors"
 
 # Without this, `transformers` asks a service on the Hub to convert a model that has no safetensors weights.
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
@@ -39,6 +40,19 @@ def from_pretrained(auto_class: str, name: str, **options: Any) -> Any:
     repository, _, revision = name.partition("@")
     with stage(f"Downloading {repository}"):
         return _load(auto_class, repository, revision=folder.name if folder else revision or None, **options)
+
+
+def local_folder(name: str) -> Path | None:
+    """The folder that `name` is, or the cache's for that Hub model."""
+    return Path(name) if Path(name).is_dir() else _cached_folder(name)
+
+
+def folder_with_weights(auto_class: str, name: str) -> Path | None:
+    """As `local_folder`, once a Hub model's weights have been downloaded."""
+    folder = local_folder(name)
+    if not Path(name).exists() and not (folder and any(folder.glob("*.safetensors"))):
+        from_pretrained(auto_class, name)
+    return local_folder(name)
 
 
 def record_revisions(folder: Path, names: Iterable[str]) -> None:

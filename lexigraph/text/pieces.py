@@ -7,15 +7,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from lexigraph.core.errors import ModelError
 from lexigraph.core.ragged import offsets_of
-from lexigraph.text.hub import from_pretrained
 from lexigraph.text.letters import is_alphanumeric
+from lexigraph.text.tokenizer import Tokenizer
 
 CONTINUATION = "##"
 MASK = re.compile(r"\[mask\]|<mask>|_{3,}", re.IGNORECASE)
@@ -34,40 +32,24 @@ class Pieces:
 
     def __init__(self, name: str) -> None:
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
-        self.tokenizer: Any = from_pretrained("AutoTokenizer", name)
-        if not hasattr(self.tokenizer, "backend_tokenizer"):
-            raise ModelError(
-                f"`{name}` splits text with `{type(self.tokenizer).__name__}`, which Lexigraph cannot use. "
-                "Give a BERT, DistilBERT, RoBERTa, XLM-R or ModernBERT model."
-            )
-        if len(self.tokenizer) <= len(self.special_ids):
-            raise ModelError(f"`{name}` has no tokenizer files. Give a model that has tokenizer.json or vocab.txt.")
-        self._backend = self.tokenizer.backend_tokenizer
-        self._backend.no_truncation()
-        self._backend.no_padding()
-        self._backend.encode_special_tokens = True  # "[SEP]" in a user's text is text.
+        self.tokenizer = Tokenizer.load(self.name)
+        self.special_ids = self.tokenizer.special_ids
+        self.mask_id = self.tokenizer.ids["mask"]
+        self._backend = self.tokenizer.backend
         self._algorithm = type(self._backend.model).__name__
 
     def __len__(self) -> int:
         return len(self.names)
 
     @cached_property
-    def special_ids(self) -> list[int]:
-        return self.tokenizer.all_special_ids
-
-    @cached_property
-    def mask_id(self) -> int:
-        return self.tokenizer.mask_token_id
-
-    @cached_property
     def names(self) -> list[str]:
         """The graph's name of each piece, by id."""
-        tokens = self.tokenizer.convert_ids_to_tokens(list(range(len(self.tokenizer))))
+        tokens = list(map(self._backend.id_to_token, range(len(self.tokenizer))))
         if self._algorithm == "WordPiece":
             return tokens
         names: dict[str, None] = {}
         for number, token in enumerate(tokens):
-            text = self.tokenizer.convert_tokens_to_string([token]).strip()
+            text = self._backend.decode([number], skip_special_tokens=False).strip()
             name = text if token[0] in _WORD_START_MARKS else CONTINUATION + text
             unreadable = not text or "\ufffd" in text or name in names or number in self.special_ids
             names[f"<{number}:{token}>" if unreadable else name] = None
@@ -144,7 +126,7 @@ class Pieces:
 
     def decode(self, piece: int) -> str:
         """One piece as the tokenizer itself spells it."""
-        return self.tokenizer.decode([piece]).strip()
+        return self._backend.decode([piece], skip_special_tokens=False).strip()
 
     def ids_of(self, names: pa.Array) -> np.ndarray:
         """The id of each graph word, or -1 where it is not one piece."""

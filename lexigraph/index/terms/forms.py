@@ -61,7 +61,7 @@ class Forms:
 
     @classmethod
     def of(cls, spellings: list[str], terms: np.ndarray, pieces: Pieces) -> "Forms":
-        encoded = [ids or [pieces.tokenizer.unk_token_id] for ids in pieces.encode_answers(spellings)]
+        encoded = [ids or [pieces.tokenizer.ids["unk"]] for ids in pieces.encode_answers(spellings)]
         counts = np.array([len(ids) for ids in encoded], np.int64)
         flat = np.fromiter(chain.from_iterable(encoded), np.int32, counts.sum())
         owner, place = expand(np.zeros(len(counts), np.int64), counts)

@@ -1,12 +1,10 @@
 """A sentence encoder, and a store of its vectors, so that each text is read once."""
 
-import threading
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -15,8 +13,9 @@ from lexigraph.core.disk import replacing
 from lexigraph.core.errors import LexigraphError
 from lexigraph.core.hashing import hashes
 from lexigraph.core.progress import track
-from lexigraph.models.device import has_bf16, to_int8, within_memory
-from lexigraph.text.hub import from_pretrained
+from lexigraph.models.device import has_bf16, within_memory
+from lexigraph.models.pretrained import load_pretrained
+from lexigraph.text.tokenizer import Tokenizer
 from lexigraph.vectors.table import unit
 
 MOST_TOKENS = 48  # Time grows with length, and a definition says what a thing is in its first words.
@@ -31,20 +30,19 @@ class Encoder:
     def __init__(self, name: str, device: torch.device, is_exact: bool = False) -> None:
         self.name = name
         self.device = device
-        self.tokenizer = from_pretrained("AutoTokenizer", name)
-        with within_memory(device):
-            self.model = from_pretrained("AutoModel", name).to(device)
-        self.width: int = self.model.config.hidden_size
-        self._tokenising = threading.Lock()
+        self.tokenizer = Tokenizer.load(name)
+        self._network = load_pretrained(name, "states", device)
+        self.width = self._network.width
         if not is_exact and has_bf16(device):
-            self.model.to(torch.bfloat16)
+            self._network.narrow("bf16")
         elif not is_exact and device.type == "cpu":
-            to_int8(self.model, by_channel=True)
+            self._network.narrow("int8")
 
     def tokens(self, texts: Sequence[str], most: int = MOST_TOKENS) -> list[list[int]]:
+        """A longer text loses its end, but keeps its last, special token."""
         cut = [text[: CHARACTERS_A_TOKEN * most].encode(errors="replace").decode() for text in texts]
-        with self._tokenising:
-            return self.tokenizer(cut, truncation=True, max_length=most, return_attention_mask=False)["input_ids"]
+        every = (encoding.ids for encoding in self.tokenizer.backend.encode_batch_fast(cut))
+        return [ids if len(ids) <= most else [*ids[: most - 1], ids[-1]] for ids in every]
 
     def embed(self, texts: Sequence[str], most_tokens: int = MOST_TOKENS) -> np.ndarray:
         """Unit vectors. A batch has texts of one length, so nothing is spent on padding."""
@@ -53,14 +51,9 @@ class Encoder:
         with torch.inference_mode(), within_memory(self.device):
             for batch in track(list(self._batches(tokens)), "Encoding"):
                 ids = torch.tensor([tokens[at] for at in batch.tolist()], device=self.device)
-                vectors[batch] = self.model(input_ids=ids)[0].float().mean(1).cpu().numpy()
+                present = torch.ones_like(ids, dtype=torch.bool)
+                vectors[batch] = self._network(ids, present, present).view(*ids.shape, -1).mean(1).cpu().numpy()
         return unit(vectors)
-
-    def padded(self, tokens: list[list[int]]) -> Any:
-        """Unit vectors with their gradients."""
-        batch = self.tokenizer.pad({"input_ids": tokens}, return_tensors="pt").to(self.device)
-        sums = (self.model(**batch)[0].float() * batch["attention_mask"][..., None]).sum(1)
-        return torch.nn.functional.normalize(sums)
 
     def _batches(self, tokens: list[list[int]]) -> Iterator[np.ndarray]:
         lengths = np.array(list(map(len, tokens)), int)

@@ -8,11 +8,12 @@ import random
 from itertools import pairwise
 from pathlib import Path
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 from lexigraph.core.progress import track
 from lexigraph.index.field import FieldConcepts
@@ -23,7 +24,7 @@ from lexigraph.models.field.encoder import Encoder, KeptVectors
 from lexigraph.models.field.matching import words_of
 from lexigraph.models.field.settings import EncoderSettings
 from lexigraph.models.report import Report
-from lexigraph.text.hub import quietly
+from lexigraph.text.hub import from_pretrained, quietly
 
 PAIRS_A_BATCH = 64
 SIBLINGS_TOGETHER = 8
@@ -52,18 +53,19 @@ def tune(concepts: FieldConcepts, settings: EncoderSettings, folder: Path) -> Re
     device = find_device(settings.device)
     scored = concepts.only(_to_score(concepts))
 
-    def hits_of(name: str) -> evaluation.Hits:
-        return evaluation.by_cosine(ConceptSpace(scored, KeptVectors(Encoder(name, device))))
+    def hits_of(encoder: Encoder) -> evaluation.Hits:
+        return evaluation.by_cosine(ConceptSpace(scored, KeptVectors(encoder)))
 
-    untouched = hits_of(settings.base)
-    encoder = Encoder(settings.base, device, is_exact=True)
+    encoder = Encoder(settings.base, device)
+    untouched = hits_of(encoder)
     chance = random.Random(settings.seed)
     batches = [batch for _ in range(settings.epochs) for batch in _batches(concepts, chance)]
     with within_memory(device):
-        losses = _train(encoder, batches, settings.seconds)
-    _save(encoder, folder)
+        model = from_pretrained("AutoModel", settings.base).to(device)
+        losses = _train(model, encoder, batches, settings.seconds)
+    _save(model, encoder, folder)
 
-    report = evaluation.compared({UNTOUCHED: untouched, TUNED: hits_of(str(folder))})
+    report = evaluation.compared({UNTOUCHED: untouched, TUNED: hits_of(Encoder(str(folder), device))})
     wins = report.metrics[UNTOUCHED]["gain_interval"][0] > 0
     report.details |= {"concepts": len(scored), "steps": len(losses), "used": bool(wins)}
     report.losses = losses
@@ -114,10 +116,10 @@ def _batches(concepts: FieldConcepts, chance: random.Random) -> list[list[Pair]]
     return chance.sample(batches, len(batches))
 
 
-def _train(encoder: Encoder, batches: list[list[Pair]], seconds: float) -> list[float]:
+def _train(model: Any, encoder: Encoder, batches: list[list[Pair]], seconds: float) -> list[float]:
     """The rate falls with the share of the steps or of the time that is gone, whichever is larger."""
-    encoder.model.get_input_embeddings().requires_grad_(False)
-    weights = [weight for weight in encoder.model.parameters() if weight.requires_grad]
+    model.get_input_embeddings().requires_grad_(False)
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(weights, LEARNING_RATE, fused=encoder.device.type in ("cpu", "cuda"))
     started = monotonic()
     losses = []
@@ -127,14 +129,22 @@ def _train(encoder: Encoder, batches: list[list[Pair]], seconds: float) -> list[
             break
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / WARM_UP, 1 - done)
         with torch.autocast(encoder.device.type, torch.bfloat16, enabled=has_bf16(encoder.device)):
-            first = encoder.padded(encoder.tokens([pair.first for pair in batch], LONGEST_NAME))
-            second = encoder.padded(encoder.tokens([pair.second for pair in batch], _longest(batch)))
+            first = _vectors(model, encoder.tokens([pair.first for pair in batch], LONGEST_NAME))
+            second = _vectors(model, encoder.tokens([pair.second for pair in batch], _longest(batch)))
         loss = _loss(first, second, torch.tensor([pair.target for pair in batch], device=encoder.device))
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         losses.append(loss.item())
     return losses
+
+
+def _vectors(model: Any, tokens: list[list[int]]) -> torch.Tensor:
+    """Unit vectors with their gradients."""
+    padded = pad_sequence(list(map(torch.tensor, tokens)), batch_first=True, padding_value=-1).to(model.device)
+    present = padded >= 0
+    states = model(input_ids=padded.clamp(min=0), attention_mask=present.long())[0]
+    return functional.normalize((states.float() * present[..., None]).sum(1))
 
 
 def _longest(batch: list[Pair]) -> int:
@@ -149,10 +159,10 @@ def _loss(first: torch.Tensor, second: torch.Tensor, targets: torch.Tensor) -> t
     return (functional.cross_entropy(scores, own) + functional.cross_entropy(scores.T, own)) / 2
 
 
-def _save(encoder: Encoder, folder: Path) -> None:
+def _save(model: Any, encoder: Encoder, folder: Path) -> None:
     with quietly():
-        encoder.model.save_pretrained(folder)
-        encoder.tokenizer.save_pretrained(folder)
+        model.save_pretrained(folder)
+        encoder.tokenizer.save(folder)
     steps = {"": "Transformer", "1_Pooling": "Pooling", "2_Normalize": "Normalize"}
     files = {
         "modules.json": [

@@ -13,6 +13,7 @@ from lexigraph.core.progress import track
 from lexigraph.index.index import Derived, ReadIndex
 from lexigraph.index.library import Library
 from lexigraph.index.rejected import Rejected
+from lexigraph.models.bert import Bert
 from lexigraph.models.device import find_device, within_memory
 from lexigraph.models.masked_words.backbone.expectation import Expected
 from lexigraph.models.masked_words.backbone.masks import between_masks
@@ -21,7 +22,7 @@ from lexigraph.models.masked_words.backbone.precision import resolved
 from lexigraph.models.masked_words.filling.by_pieces import fill_by_pieces
 from lexigraph.models.masked_words.filling.predictor import Predictor
 from lexigraph.models.masked_words.filling.stating import ReadAnswers
-from lexigraph.models.masked_words.paper.model import load_network
+from lexigraph.models.masked_words.paper.model import load_for_reading, load_network
 from lexigraph.models.masked_words.predictions import Filled, Prediction
 from lexigraph.models.masked_words.settings import TRAINING_PRECISIONS
 from lexigraph.models.reading.networks import DEFAULT_READER, shared_judge, shared_marker
@@ -43,7 +44,7 @@ class Answering(ABC):
         self.device = find_device(device)
         self._library = Derived(read_index, Library.of) if read_index else None
         self._rejected = Derived(read_index, lambda index: index.rejected) if read_index else Rejected
-        self._networks: dict[tuple[str, str], MaskedLM] = {}
+        self._networks: dict[tuple[str, str], MaskedLM | Bert] = {}
         self._new_words: dict[str, np.ndarray] = {}
 
     @property
@@ -109,7 +110,7 @@ class Answering(ABC):
             between_masks(_with_gap(text) if reads else text)
         if baseline:
             found = fill_by_pieces(None, self._base(precision), texts, top, candidates, pieces)
-        elif reads and (sources := self._source_reader(reader, precision)):
+        elif reads and (sources := self._source_reader(reader)):
             chunks = (texts[at : at + TEXTS_AT_ONCE] for at in range(0, len(texts), TEXTS_AT_ONCE))
             return [one for chunk in chunks for one in self._read(sources, chunk, top, candidates, precision)]
         else:
@@ -151,35 +152,36 @@ class Answering(ABC):
                 filled.append(Filled(text, predicted[text]))
         return filled
 
-    def _source_reader(self, name: str | None, precision: str) -> SourceReader | None:
+    def _source_reader(self, name: str | None) -> SourceReader | None:
         """None if the default networks cannot be had: the model still predicts without them."""
         assert self._library
-        is_exact = precision == "fp32"
         try:
-            shared_judge(self.device, is_exact)
-            shared_marker(name or DEFAULT_READER, self.device, is_exact)
+            shared_judge(self.device)
+            shared_marker(name or DEFAULT_READER, self.device)
         except ModelError as error:
             if name:
                 raise
             log.warning("The sources are not read, so no answer is stated. %s", error)
             return None
-        return SourceReader(self._library(), name or DEFAULT_READER, self.device, is_exact)
+        return SourceReader(self._library(), name or DEFAULT_READER, self.device)
 
-    def _network(self, name: str, precision: str) -> MaskedLM:
+    def _network(self, name: str, precision: str) -> MaskedLM | Bert:
         precision = resolved(precision, self.device)
         key = (name, precision)
         if key not in self._networks:
             network = self._placed(name)
-            if self._new_words:
-                vectors = torch.as_tensor(np.stack(list(self._new_words.values())))
-                network.add_words(len(self.pieces) - len(vectors), vectors)
             network.narrow(precision)
             self._networks[key] = network
         return self._networks[key]
 
-    def _placed(self, name: str) -> MaskedLM:
+    def _placed(self, name: str) -> MaskedLM | Bert:
         with within_memory(self.device):
-            return load_network(name).to(self.device)
+            if not self._new_words:
+                return load_for_reading(name).to(self.device)
+            network = load_network(name).to(self.device)
+            vectors = torch.as_tensor(np.stack(list(self._new_words.values())))
+            network.add_words(len(self.pieces) - len(vectors), vectors)
+            return network
 
 
 class UntrainedFiller(Answering):

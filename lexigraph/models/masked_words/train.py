@@ -56,7 +56,7 @@ def train(
     if settings.has_prior:
         network.narrow(resolved(settings.precision, device))
         prior = training.fit_prior_and_ranker(Reader(network, pieces, settings.precision))
-    pieces.tokenizer.save_pretrained(folder)
+    pieces.tokenizer.save(folder)
     settings.write(folder / SETTINGS_FILE)
     record_revisions(folder, [settings.base])
     held_out.record_seen(folder, text.train + text.dev.used)

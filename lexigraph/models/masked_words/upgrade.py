@@ -80,7 +80,7 @@ def convert(old: Path, new: Path, train: Sequence[str] = (), dev: Sequence[str] 
         names = json.loads(Path(__file__).with_name("format_2_features.json").read_text())
         weights = load_file(old / PRIOR_FILE)
         ids = weights.pop("text").numpy()
-        parts = np.split(ids, np.flatnonzero(ids == pieces.tokenizer.sep_token_id))
+        parts = np.split(ids, np.flatnonzero(ids == pieces.tokenizer.ids["sep"]))
         sentences = [part[1:].tolist() for part in parts if len(part) > 1]
         save_weights(weights, Correction.inputs(names["prior"]), new / PRIOR_FILE)
         if (old / _INDEX_FILE).exists():

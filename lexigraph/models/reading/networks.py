@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import torch
-from scipy.special import softmax
+from tokenizers import Encoding
 
-from lexigraph.core.errors import ModelError
-from lexigraph.models.device import to_int8, within_memory
-from lexigraph.text.hub import from_pretrained
+from lexigraph.models.bert import Task
+from lexigraph.models.device import within_memory
+from lexigraph.models.pretrained import load_pretrained
+from lexigraph.text.tokenizer import Tokenizer
 
 DEFAULT_READER = "deepset/tinyroberta-squad2"
 JUDGE = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 MOST_TOKENS = 256
-MOST_PADDING = 1.3  # A batch ends where its longest passage would be this many times its shortest.
+PASSAGES_AT_ONCE = 10
 
 
 @dataclass(frozen=True)
@@ -38,61 +38,51 @@ class Marks:
 
 
 class Network:
-    """On a CPU it computes in int8, unless it `is_exact`."""
+    """It computes in fp32. In int8, one first answer in ten would be another one."""
 
-    def __init__(self, auto_class: str, name: str, device: torch.device, is_exact: bool) -> None:
+    task: Task
+
+    def __init__(self, name: str, device: torch.device) -> None:
         self._device = device
-        self._tokenizer = from_pretrained("AutoTokenizer", name)
-        model, about = from_pretrained(auto_class, name, output_loading_info=True)
-        if about["missing_keys"]:
-            raise ModelError(f"`{name}` was not trained to answer questions. Name a model such as `{DEFAULT_READER}`.")
-        with within_memory(device):
-            self._model = model.to(device)
-        if device.type == "cpu" and not is_exact:
-            to_int8(self._model.base_model, by_channel=True)
+        self._tokenizer = Tokenizer.load(name)
+        self._tokenizer.backend.enable_truncation(MOST_TOKENS)
+        self._tokenizer.backend.enable_padding(pad_id=self._tokenizer.ids["pad"])
+        self._network = load_pretrained(name, self.task, device)
 
-    def _outputs(self, question: str, passages: Sequence[str]) -> Iterator[tuple[list[int], Any, Any]]:
-        """Batches of positions in `passages`, each with its tokens and the network's output."""
-        order = sorted(range(len(passages)), key=lambda at: len(passages[at]))
-        while order:
-            longest = MOST_PADDING * (len(question) + len(passages[order[0]]))
-            batch = [at for at in order if len(question) + len(passages[at]) <= longest]
-            order = order[len(batch) :]
-            tokens = self._tokenizer(
-                [_encodable(question)] * len(batch),
-                [_encodable(passages[at]) for at in batch],
-                padding="longest",
-                truncation=True,
-                max_length=MOST_TOKENS,
-                split_special_tokens=True,
-                return_tensors="pt",
-            )
+    def _outputs(self, question: str, passages: Sequence[str]) -> Iterator[tuple[Encoding, np.ndarray]]:
+        """Each passage's tokens after the question's, and the network's output for each, or only for the first."""
+        pairs = [(_encodable(question), _encodable(passage)) for passage in passages]
+        for start in range(0, len(pairs), PASSAGES_AT_ONCE):
+            batch = self._tokenizer.backend.encode_batch(pairs[start : start + PASSAGES_AT_ONCE])
+            columns = [(one.ids, one.attention_mask, one.type_ids) for one in batch]
+            ids, mask, sides = torch.tensor(columns, device=self._device).unbind(1)
+            present = mask.bool()
+            wanted = present if self.task == "marks" else present & (mask.cumsum(1) == 1)
             with torch.inference_mode(), within_memory(self._device):
-                yield batch, tokens, self._model(**tokens.to(self._device))
+                rows = self._network(ids, present, wanted, sides).cpu().numpy()
+            yield from zip(batch, np.split(rows, np.cumsum(wanted.sum(1).tolist())[:-1]), strict=True)
 
 
 class Judge(Network):
+    task = "relevance"
+
     def relevance(self, question: str, passages: Sequence[str]) -> np.ndarray:
         """The log-odds that each passage is what a search for the question was meant to find."""
-        found = np.zeros(len(passages))
-        for batch, _, output in self._outputs(question, passages):
-            found[batch] = output.logits[:, 0].cpu().numpy()
-        return found
+        return np.array([output.item() for _, output in self._outputs(question, passages)])
 
 
 class Marker(Network):
+    task = "marks"
+
     def marks(self, question: str, passages: Sequence[str]) -> list[Marks]:
-        found = {}
-        for batch, tokens, output in self._outputs(question, passages):
-            for row, at in enumerate(batch):
-                inside = np.flatnonzero([side == 1 for side in tokens.sequence_ids(row)])
-                with_no_answer = np.append(inside, 0)
-                start, end = (
-                    softmax(logits[row].cpu().numpy()[with_no_answer])[:-1]
-                    for logits in (output.start_logits, output.end_logits)
-                )
-                found[at] = Marks(np.array(tokens.encodings[row].offsets)[inside], start, end)
-        return [found[at] for at in range(len(passages))]
+        found = []
+        for tokens, logits in self._outputs(question, passages):
+            inside = np.flatnonzero([side == 1 for side in tokens.sequence_ids])
+            with_no_answer = logits[np.append(inside, 0)]
+            odds = np.exp(with_no_answer - with_no_answer.max(axis=0))
+            start, end = (odds / odds.sum(axis=0))[:-1].T
+            found.append(Marks(np.array(tokens.offsets)[inside], start, end))
+        return found
 
 
 def _encodable(text: str) -> str:
@@ -100,11 +90,11 @@ def _encodable(text: str) -> str:
 
 
 @lru_cache(maxsize=2)
-def shared_judge(device: torch.device, is_exact: bool) -> Judge:
+def shared_judge(device: torch.device) -> Judge:
     """All models of a process share their networks."""
-    return Judge("AutoModelForSequenceClassification", JUDGE, device, is_exact)
+    return Judge(JUDGE, device)
 
 
 @lru_cache(maxsize=2)
-def shared_marker(name: str, device: torch.device, is_exact: bool) -> Marker:
-    return Marker("AutoModelForQuestionAnswering", name, device, is_exact)
+def shared_marker(name: str, device: torch.device) -> Marker:
+    return Marker(name, device)

@@ -59,7 +59,6 @@ class SourceReader:
     library: Library
     marker: str
     device: torch.device
-    is_exact: bool = False
 
     def statements(
         self, question: Question, query: Query, expected: Expectation, predicted: Mapping[str, float]
@@ -124,10 +123,10 @@ class SourceReader:
         return offers
 
     def _from_passages(self, question: Question, query: Query, expected: Expectation) -> list[Offer]:
-        found = judged(query, PASSAGES_JUDGED, self.device, self.is_exact)[:PASSAGES_READ]
+        found = judged(query, PASSAGES_JUDGED, self.device)[:PASSAGES_READ]
         if not found:
             return []
-        marker = shared_marker(self.marker, self.device, self.is_exact)
+        marker = shared_marker(self.marker, self.device)
         marks = marker.marks(question.text, [one.passage.text for one in found])
         offers = []
         dictionaries = self.library.thesaurus.dictionaries
@@ -154,10 +153,10 @@ class SourceReader:
         facts = [] if question.is_a_denial else facts_of(query, self.library.thesaurus)
         if not facts:
             return
-        relevance = shared_judge(self.device, self.is_exact).relevance(question.text, [fact.sentence for fact in facts])
+        relevance = shared_judge(self.device).relevance(question.text, [fact.sentence for fact in facts])
         chosen = np.argsort(-relevance, kind="stable")[:FACTS_READ].tolist()
         passage = " ".join(facts[at].sentence for at in chosen)
-        [marks] = shared_marker(self.marker, self.device, self.is_exact).marks(question.text, [passage])
+        [marks] = shared_marker(self.marker, self.device).marks(question.text, [passage])
         start = 0
         for at in chosen:
             fact = facts[at]

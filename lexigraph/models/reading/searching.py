@@ -35,12 +35,12 @@ class SearchResult:
     place: int | None = None
 
 
-def judged(query: Query, count: int, device: torch.device, is_exact: bool = False) -> list[Found]:
+def judged(query: Query, count: int, device: torch.device) -> list[Found]:
     """The passages that share most words with a query, in the order that the judge and those words give them."""
     found = query.best_passages(count)
     if not found:
         return []
-    relevance = shared_judge(device, is_exact).relevance(query.text, [one.passage.text for one in found]).tolist()
+    relevance = shared_judge(device).relevance(query.text, [one.passage.text for one in found]).tolist()
     scored = [
         Found(one.passage, own + WORDS_WEIGHT * one.score / found[0].score, own)
         for one, own in zip(found, relevance, strict=True)
@@ -52,7 +52,7 @@ def search(library: Library, text: str, top: int, device: torch.device, uses_nam
     query = Query(Question.of(text).text if MASK.search(text) else text[-LONGEST:], library, uses_names)
     results = [_result(one.passage, one.score) for one in judged(query, max(top, FEWEST_JUDGED), device)]
     if facts := facts_of(query, library.thesaurus):
-        relevance = shared_judge(device, False).relevance(query.text, [fact.sentence for fact in facts]).tolist()
+        relevance = shared_judge(device).relevance(query.text, [fact.sentence for fact in facts]).tolist()
         for fact, own in zip(facts, relevance, strict=True):
             score = own + WORDS_WEIGHT * query.share_of(Words(fact.sentence).stems_within())
             results.append(SearchResult(fact.source, fact.in_full(ENDS_SHOWN), score, "fact", fact.subject))

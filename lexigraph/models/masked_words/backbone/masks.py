@@ -86,7 +86,7 @@ def parse(text: str, pieces: Pieces) -> Sentence:
 def parse_as_written(text: str, pieces: Pieces) -> Sentence:
     """A user's text as the `transformers` pipeline reads it. For BERT's word pieces, this equals `parse`."""
     parts = between_masks(text)
-    mask_token = pieces.tokenizer.added_tokens_decoder[pieces.mask_id]
+    mask_token = pieces.tokenizer.backend.get_added_tokens_decoder()[pieces.mask_id]
     if mask_token.lstrip:
         parts[:-1] = [part.rstrip() for part in parts[:-1]]
     if mask_token.rstrip:
@@ -136,11 +136,9 @@ def sample_masks(sentences: Sequence[Sentence], pieces: Pieces, count: int, rng:
 
 def collate(rows: Sequence[Sentence], pieces: Pieces, device: torch.device) -> Batch:
     """`rows` hold the mask token wherever a prediction is wanted."""
-    tokenizer = pieces.tokenizer
-    first = tokenizer.cls_token_id
-    last = tokenizer.sep_token_id
+    first, last, padding = (pieces.tokenizer.ids[role] for role in ("cls", "sep", "pad"))
     lengths = np.array([cost(row) for row in rows])
-    ids = np.full((len(rows), lengths.max()), tokenizer.pad_token_id)
+    ids = np.full((len(rows), lengths.max()), padding)
     for at, row in enumerate(rows):
         ids[at, : lengths[at]] = [first, *row, last]
     return Batch(

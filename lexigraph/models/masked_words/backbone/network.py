@@ -7,22 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from lexigraph.core.errors import ModelError
-from lexigraph.models.device import to_int8
+from lexigraph.models import linear
 from lexigraph.models.masked_words.backbone.families import head_of, require_fit
 from lexigraph.models.masked_words.backbone.precision import computing_in
 from lexigraph.text.hub import DEFAULT_BASE, from_pretrained, quietly
-
-
-class _OneDnnLinear(nn.Module):
-    """On AMD processors, oneDNN multiplies fp32 matrices about twice as fast as MKL, which torch would use."""
-
-    def __init__(self, layer: nn.Linear) -> None:
-        super().__init__()
-        self._weight = layer.weight.detach().to_mkldnn()
-        self._bias = None if layer.bias is None else layer.bias.detach().to_mkldnn()
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return nn.functional.linear(inputs.contiguous().to_mkldnn(), self._weight, self._bias).to_dense()
 
 
 class MaskedLM(nn.Module):
@@ -81,18 +69,9 @@ class MaskedLM(nn.Module):
 
     def narrow(self, precision: str) -> None:
         """Ready the encoder for reading only: in bf16, so that no call converts it, or in int8, which needs the CPU."""
-        if precision == "fp32" and self.device.type == "cpu" and torch.backends.mkldnn.is_available():
-            for parent in list(self.model.base_model.modules()):
-                for name, layer in parent.named_children():
-                    if type(layer) is nn.Linear:
-                        setattr(parent, name, _OneDnnLinear(layer))
-        elif precision == "bf16":
-            for layer in self.model.base_model.modules():
-                if isinstance(layer, nn.Linear):
-                    layer.bfloat16()
-        elif precision == "int8":
+        if precision == "int8":
             self.cpu()
-            to_int8(self.model.base_model)
+        linear.narrow(self.model.base_model, precision)
 
     def save(self, folder: Path) -> None:
         """Write a `transformers` folder."""

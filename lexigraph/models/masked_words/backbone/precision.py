@@ -4,14 +4,14 @@ from contextlib import AbstractContextManager, nullcontext
 
 import torch
 
+from lexigraph.models.device import has_bf16
+
 
 def resolved(precision: str, device: torch.device) -> str:
     """`auto` is bf16 where the hardware has that arithmetic, else fp32."""
     if precision != "auto":
         return precision
-    if device.type == "cuda":
-        return "bf16" if torch.cuda.is_bf16_supported(False) else "fp32"
-    return "bf16" if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else "fp32"
+    return "bf16" if has_bf16(device) else "fp32"
 
 
 def computing_in(precision: str, device: torch.device) -> AbstractContextManager:

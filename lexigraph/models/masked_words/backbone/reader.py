@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from lexigraph.core.progress import stage
+from lexigraph.models.bert import Bert
 from lexigraph.models.device import within_memory
 from lexigraph.models.masked_words.backbone.masks import Mask, Sentence, by_length, collate
 from lexigraph.models.masked_words.backbone.network import MaskedLM
@@ -17,7 +18,7 @@ from lexigraph.text.pieces import Pieces
 
 @dataclass(frozen=True)
 class Reader:
-    network: MaskedLM
+    network: MaskedLM | Bert
     pieces: Pieces
     precision: str = "auto"
 

@@ -9,11 +9,13 @@ from safetensors.torch import load_model, save_model
 from scipy import sparse
 from torch import Tensor, nn
 
+from lexigraph.models.bert import Bert
 from lexigraph.models.masked_words.backbone.network import MaskedLM
 from lexigraph.models.masked_words.files import ATTENTION_FILE
 from lexigraph.models.masked_words.paper.graphs import normalise
 from lexigraph.models.masked_words.paper.layers import SentenceAttention, StaticGraph
 from lexigraph.models.masked_words.settings import MGBertSettings
+from lexigraph.models.pretrained import plain_bert
 
 
 class MGBert(MaskedLM):
@@ -83,3 +85,9 @@ def load_network(name: str) -> MaskedLM:
     assert mgbert.attention
     load_model(mgbert.attention, attention_file)
     return mgbert.eval()
+
+
+def load_for_reading(name: str) -> MaskedLM | Bert:
+    """The same network, loaded much sooner where it is a plain BERT. It cannot be trained or saved."""
+    has_attention = Path(name, ATTENTION_FILE).exists()
+    return (None if has_attention else plain_bert(name, "masks")) or load_network(name)

@@ -20,7 +20,7 @@ class Corpus:
 
     def __init__(self, graph: Graph, pieces: Pieces, text: PieceText) -> None:
         self.pieces = pieces
-        self.phrases = Phrases(text, len(pieces), pieces.tokenizer.sep_token_id)
+        self.phrases = Phrases(text, len(pieces), pieces.tokenizer.ids["sep"])
         self.pmi = piece_matrix(graph, "PMI", pieces)
         self.tfidf = piece_matrix(graph, "TFIDF", pieces)
 
