@@ -1,4 +1,4 @@
-# NEO4J_PASSWORD=... docker compose up
+# NEO4J_PASSWORD=... LEXIGRAPH_TOKEN=... docker compose up
 name: lexigraph
 
 services:
@@ -61,6 +61,23 @@ services:
       retries: 12
       start_period: 30s
     restart: unless-stopped
+
+  service:
+    build: .
+    command: [lexigraph, serve, --address, 0.0.0.0, --mcp, --allow-host, service]
+    environment:
+      LEXIGRAPH_TOKEN: "${LEXIGRAPH_TOKEN:-}"
+      NEO4J_USERNAME: neo4j
+      NEO4J_PASSWORD: "${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to at least 8 characters, with no slash}"
+    ports:
+      - 127.0.0.1:8000:8000
+    volumes:
+      - app-data:/data
+    depends_on:
+      app:
+        condition: service_healthy
+    # Without a token it stops and says so, and the app runs alone.
+    restart: on-failure:3
 
 volumes:
   neo4j-data:

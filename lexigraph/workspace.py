@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from lexigraph.index.short_forms import Abbreviation
     from lexigraph.index.tagger import Annotated
     from lexigraph.models.field.space import FieldSpace
-    from lexigraph.models.imputation.imputer import Imputer
+    from lexigraph.models.imputation.imputer import Imputation, Imputer
     from lexigraph.models.imputation.missing import MissingWord
     from lexigraph.models.masked_words.answering import Answering
     from lexigraph.models.masked_words.filler import MaskFiller
@@ -701,6 +701,41 @@ class Workspace:
     def kg2vec(self, run: str | None = None, vectors: str | None = None, *, device: str = "auto") -> Imputer:
         """A trained imputation model: the newest, the newest for a vector table, or the named run."""
         return self.model("kg2vec", run, vectors, device=device)
+
+    def imputer(
+        self,
+        space: str | None = None,
+        run: str | None = None,
+        vectors: str | None = None,
+        *,
+        prefer: str | Sequence[str] = (),
+        device: str = "auto",
+    ) -> Imputer | FieldSpace:
+        """What `impute` answers with: `kg2vec` for the `table` space, or `field`. The default is a table, if any.
+
+        The definitions of the sources that you `prefer` win over the table's rows.
+        """
+        has_a_table = vectors or any(source.kind == "vectors" for source in self._sources().values())
+        space = space or ("table" if has_a_table else FIELD)
+        require_choice("space", space, ("table", FIELD))
+        if space == FIELD and prefer:
+            raise InputError(Setting("prefer"), " is for a table's rows. Leave it out.")
+        if space == FIELD:
+            return self.field(run, device=device)
+        model = self.kg2vec(run, vectors, device=device)
+        return model.preferring(*_listed(prefer)) if prefer else model
+
+    def impute(
+        self,
+        word: str,
+        definition: str | None = None,
+        examples: str | Sequence[str] = (),
+        *,
+        top: int = 10,
+        **choice: Any,
+    ) -> Imputation:
+        """One term's vector, with its neighbours and its evidence. `choice` has the arguments of `imputer`."""
+        return self.imputer(**choice).impute(word, definition, examples, top=top)
 
     def evaluate_cloze(
         self,

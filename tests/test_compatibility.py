@@ -115,7 +115,8 @@ def test_a_saved_model_of_a_released_format_answers_alone(version, tmp_path):
     answers = model.fill("The baker found a [MASK] in the cellar.", 50).predictions
     assert any("found a" in (reason.sentence or "") for answer in answers for reason in answer.evidence)
     if version == 2:
-        assert model.fill("A [MASK] serves the forest.", 1).predictions[0].word == expected["filled terms"][0][0]
+        [term] = model.fill("A [MASK] serves the forest.", 1, read=False).predictions  # That release did not read.
+        assert term.word == expected["filled terms"][0][0]
         model.save(tmp_path / "again")
         assert MaskFiller(tmp_path / "again").fill("A [MASK] serves.") == model.fill("A [MASK] serves.")
 

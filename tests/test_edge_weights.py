@@ -174,6 +174,6 @@ def test_knowledge_weights(pieces, names, triples):
         adjacency[head, tail] = adjacency[tail, head] = 1
     rows = np.array([[word in name.split() for name in names] for word in WORDS]) @ adjacency
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
-    ids = pieces.tokenizer.convert_tokens_to_ids(WORDS)
+    ids = list(map(pieces.tokenizer.backend.token_to_id, WORDS))
     found = knowledge_matrix(knowledge.graph(), pieces)[ids][:, ids].toarray()
     assert found == pytest.approx(rows @ rows.T * (1 - np.eye(len(WORDS))), abs=1e-6)

@@ -104,11 +104,11 @@ def test_a_text_is_encoded_once_and_answers_follow_each_change(embedded, tmp_pat
     monkeypatch.setattr(Encoder, "embed", lambda self, texts: read.extend(texts) or embed(self, texts))
     embedded.define("quorzel", "A bird that sings at night.")
     with Workspace(embedded.path) as other:
-        assert other.similar("nightingale")[0].term == "quorzel"
-    assert sorted(read) == ["nightingale", "quorzel", "quorzel: A bird that sings at night."]
+        assert other.similar("a songbird")[0].term == "quorzel"
+    assert sorted(read) == ["a songbird", "quorzel", "quorzel: A bird that sings at night."]
     embedded.reject("quorzel")
-    assert "quorzel" not in [one.term for one in embedded.similar("nightingale")]
-    assert "quorzel" not in [one.name for one in embedded.similar("nightingale", concepts=True)]
+    assert "quorzel" not in [one.term for one in embedded.similar("a songbird")]
+    assert "quorzel" not in [one.name for one in embedded.similar("a songbird", concepts=True)]
 
 
 def test_the_quick_encoder_agrees_with_the_exact_one_in_any_batch():

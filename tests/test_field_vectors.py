@@ -34,6 +34,7 @@ from lexigraph.vectors.known import Known
 from lexigraph.vectors.order import frequency_order
 from lexigraph.vectors.table import VectorTable
 from tests.samples import index_of, topic_world, write, write_glossary, write_vectors
+from tests.wikimedia import LEADS
 
 WORDS, MATRIX, DEFINITIONS, TOPIC = topic_world(topics=6)
 # Rows of the table, each a copy of a word's. Word n has the topic n % 6.
@@ -114,6 +115,7 @@ def test_a_parent_that_has_no_vector_is_imputed_first(field):
         ("QHS", 2, "stands for `quixy hatch syth`"),
         ("XYT", 4, "stands for `xiu yoth tace`"),
         ("WAS", 5, "`glossary` describes"),
+        ("carrier", 4, "`glossary`"),
         (Request(WORDS[0], about(3)), 3, "definition that you gave"),
     ],
 )
@@ -123,9 +125,9 @@ def test_the_fields_sense_wins_and_says_so(field, asked, topic, reason):
 
 
 def test_other_known_rows_stay_untouched(field):
-    asked = ["qhs", "was", "Was", "HES", "carrier", Request("was", "of the")]
+    asked = ["qhs", "was", "Was", "HES", Request("was", "of the")]
     done = field.kg2vec().vectors(asked)
-    assert not done.set_aside and (done.vectors == MATRIX[[0, 0, 0, 123, 0, 0]]).all()
+    assert not done.set_aside and (done.vectors == MATRIX[[0, 0, 0, 123, 0]]).all()
 
 
 def test_two_vectors_do_not_agree_just_for_being_rare():
@@ -331,3 +333,25 @@ def test_a_scan_of_many_definitions_finds_what_their_index_finds(monkeypatch):
 @given(st.text("aB-_ \t\x1f'1", max_size=8))
 def test_ascii_text_folds_as_it_would_with_an_accent(text):
     assert fold(f"e{text}") == fold(f"é{text}") and fold(f"ß{text}") == "ß".casefold() + fold(f"e{text}")[1:]
+
+
+def test_a_look_up_never_displaces_a_row_and_the_users_definition_does(field, tmp_path, wikimedia, monkeypatch):
+    field.dump(tmp_path / "dump")
+    with Workspace(tmp_path / "copy") as workspace:
+        workspace.restore(tmp_path / "dump")
+        monkeypatch.setitem(LEADS, "Hes", about(1))
+        assert any(found.definitions for found in workspace.fetch("hes"))
+        assert workspace.kg2vec().impute("hes").known
+        workspace.define("hes", about(1))
+        answer = workspace.kg2vec().impute("hes")
+        assert answer.set_aside and topics(answer) == {1}
+
+
+def test_a_definitions_unknown_key_word_is_imputed_first(field):
+    answer = field.kg2vec().impute("aeiou", "a tuich")
+    assert topics(answer) == {4} and "tuich" in [item.word for item in answer.evidence]
+
+
+def test_an_answer_has_the_workspaces_own_nearest_terms(field):
+    terms = [near.word for near in field.kg2vec().impute("aeiou", about(2), top=400).terms]
+    assert terms.index("quixy hatch syth") < terms.index("jouxt sytia")

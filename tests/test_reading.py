@@ -214,3 +214,13 @@ def test_a_gap_is_asked_as_its_own_sentence():
 )
 def test_a_relations_name_reads_as_words(name, words, is_turned):
     assert phrase_of(name) == (words, is_turned)
+
+
+def test_a_heading_that_many_sections_share_is_no_answer_and_a_sentence_is_cited_once(embedded, tmp_path):
+    for number in range(12):
+        write(tmp_path / f"docs/{number}.md", f"# STEP{number}\n\n## Description\n\n{MENU.format(number)}")
+    write(tmp_path / "docs/sweep.md", "# SWEEP\n\n## Description\n\nSWEEP reclaims the storage of dead rows.")
+    embedded.add(tmp_path / "docs", base=TINY_BERT)
+    first, *others = embedded.fill("Which command reclaims the storage of dead rows?", 20).predictions
+    assert first.word == "SWEEP" and len(first.evidence) == 1
+    assert "Description" not in [other.word for other in others]

@@ -30,7 +30,7 @@ from lexigraph.cli.wording import worded
 from lexigraph.process import NOT_ON_WINDOWS, collect_less_often
 
 _SECTIONS = {
-    "Start": ("demo", "ui"),
+    "Start": ("demo", "ui", "serve"),
     "Bring data in": ("add", "ingest", "sync", "define", "reject", "fetch", "link", "remove"),
     "Ask": ("search", "similar", "show", "terms", "abbreviations", "mentions", "annotate", "neighbors", "cypher"),
     "Use the models": ("train", "fill", "impute", "evaluate", "update"),

@@ -1,12 +1,12 @@
 """`lexigraph search`, `lexigraph fill` and `lexigraph save`."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 import lexigraph
+from lexigraph import replies
 from lexigraph.cli import output
 from lexigraph.cli.options import Device, Json, RunOption, WorkspaceOption
 
@@ -56,13 +56,9 @@ def fill(
         )
     for answer in answers:
         if as_json:
-            output.print_json(asdict(answer, dict_factory=_without_absent))
+            output.print_json(replies.of_filled(answer))
         else:
             _print(answer)
-
-
-def _without_absent(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: value for name, value in fields if value is not None}
 
 
 def _definitions(entries: list[str]) -> dict[str, str | None]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 import lexigraph
+from lexigraph import replies
 from lexigraph.cli import ingest, output
 from lexigraph.cli.options import Database, Json, Neo4jOption, WorkspaceOption, given
 
@@ -144,11 +145,10 @@ def _parameter(text: str) -> tuple[str, Any]:
 
 def show_status(found: "lexigraph.Status", as_json: bool) -> None:
     if as_json:
-        runs = [asdict(run) | {"stale": run.name in found.stale} for run in found.runs]
-        output.print_json(asdict(found) | {"runs": runs})
+        output.print_json(replies.of_status(found))
         return
     if found.engine is None:
-        output.say(f"There is no workspace at {found.path} yet. Start with `lexigraph ingest` or `lexigraph demo`.")
+        output.say(f"There is no workspace at {found.path} yet. Start with `lexigraph add` or `lexigraph demo`.")
         return
     output.say(f"{found.path} ({found.engine} graph, format {found.format})")
     output.say(f"Nodes: {output.counts(found.nodes)}")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
 import lexigraph
+from lexigraph import replies
 from lexigraph.cli import output
 from lexigraph.cli.options import Contact, Device, Json, Refine, RunOption, VectorsOption, WorkspaceOption
 
@@ -65,19 +65,13 @@ def impute(
     with lexigraph.Workspace(workspace) as ws:
         if out:
             ws.require_free(out, inputs=[path for path in (words, missing) if path])
-        has_a_table = vectors or any(source.kind == "vectors" for source in ws.status().sources)
-        model: lexigraph.Imputer | lexigraph.FieldSpace
-        if space == "field" or not (space or has_a_table):
-            if prefer or refine:
-                raise lexigraph.InputError("`--prefer` and `--refine` are for a table's rows. Leave them out.")
-            model = ws.field(run, device=device)
-            lacking = ws.missing_words(missing, min_count=min_count, model=model) if missing else []
-            if fetch and asked:
-                ws.fetch(asked, contact=contact)
-        else:
-            model = _preferring(ws.kg2vec(run, vectors, device=device), prefer)
-            lacking = ws.missing_words(missing, min_count=min_count, model=model) if missing else []
-            if fetch and (unknown := model.lacks([*asked, *(found.word for found in lacking)])):
+        model = ws.imputer(space, run, vectors, prefer=prefer or (), device=device)
+        if refine and isinstance(model, lexigraph.FieldSpace):
+            raise lexigraph.InputError("`--refine` is for a table's rows. Leave it out.")
+        lacking = ws.missing_words(missing, min_count=min_count, model=model) if missing else []
+        if fetch:
+            all_words = [*asked, *(found.word for found in lacking)]
+            if unknown := asked if isinstance(model, lexigraph.FieldSpace) else model.lacks(all_words):
                 ws.fetch(unknown, contact=contact)
     typed = "\n".join(definition) if definition else None
     requests = [lexigraph.Request(text, typed, tuple(example or ())) for text in asked]
@@ -101,23 +95,10 @@ def impute(
         return
     answers = model.impute_all(requests, top=top, refine=refine)
     if as_json:
-        output.print_json([_as_json(answer) | counts.get(answer.word, {}) for answer in answers])
+        output.print_json([replies.of_imputation(answer) | counts.get(answer.word, {}) for answer in answers])
         return
     for answer in answers:
         _show(answer)
-
-
-def _preferring(model: lexigraph.Imputer, sources: list[str] | None) -> lexigraph.Imputer:
-    return model.preferring(*sources) if sources else model
-
-
-def _as_json(answer: lexigraph.Imputation) -> dict[str, Any]:
-    """An item of evidence has only the citation that it has."""
-    fields = asdict(answer)
-    fields["evidence"] = [
-        {key: value for key, value in item.items() if value is not None} for item in fields["evidence"]
-    ]
-    return fields
 
 
 def _report_export(rows: list[dict[str, Any]], out: Path, whole_table: bool, as_json: bool) -> None:

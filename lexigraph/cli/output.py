@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import json
-import math
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict
 from typing import Any
 
 import typer
 
 import lexigraph
-from lexigraph.cli.wording import worded
+from lexigraph import replies
+from lexigraph.cli.wording import CommandLineWording, worded
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _PIPE_WIDTH = 100_000
@@ -21,27 +21,13 @@ _PIPE_WIDTH = 100_000
 
 
 def print_json(value: Any) -> None:
-    typer.echo(json.dumps(_plain(value), default=str))
+    typer.echo(json.dumps(replies.plain(value, CommandLineWording()), default=str))
 
 
 def print_json_lines(values: Iterable[Any]) -> None:
     """One object a line, for values that are plain already."""
     for value in values:
         sys.stdout.write(json.dumps(value) + "\n")
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, lexigraph.Message):
-        return worded(value)
-    if is_dataclass(value) and not isinstance(value, type):
-        return _plain(asdict(value))
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def result(value: Any, summary: str, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""Commands that open the app."""
+"""Commands that start a server: the app, or the service for other programs."""
 
 import json
 import os
@@ -15,20 +15,26 @@ from lexigraph.cli.progress import ProgressBars, ProgressLines
 app = Typer()
 
 Port = Annotated[int | None, Option(min=1, max=65535, help="Default: 8501, or the next free one.")]
+AllowHost = Annotated[
+    list[str] | None,
+    Option(envvar="LEXIGRAPH_ALLOW_HOST", help="Another name that visitors reach it by. May be repeated."),
+]
 
 
 @app.command()
 def demo(
-    ui: Annotated[bool, Option(help="Open the app afterwards.")] = True,
+    ui: Annotated[bool, Option(help="Open the app, and train behind it. Otherwise, train first.")] = True,
     base: Annotated[str | None, Option(help="The base model. Default: bert-base-uncased.")] = None,
     port: Port = None,
     workspace: WorkspaceOption = None,
     as_json: Json = False,
 ) -> None:
-    """Build a workspace from WordNet and BERT, train both models, and open the app."""
+    """Build a workspace from WordNet, and open the app while both models train."""
     progress = ProgressBars() if sys.stderr.isatty() else ProgressLines()
     with lexigraph.Workspace(workspace) as ws, lexigraph.report_progress(progress):
-        lexigraph.build_demo(ws, **given(base=base))
+        lexigraph.build_demo(ws, train=not ui, **given(base=base))
+        if ui:
+            lexigraph.Training(ws).finish_demo(**given(base=base))
         found = ws.status()
     if as_json:
         output.print_json(found)
@@ -37,11 +43,11 @@ def demo(
         output.say('Try: lexigraph fill "A [MASK] is a young dog."')
         output.say("Or see a term's meanings, with sentences that use it: lexigraph show violin")
     if ui:
-        serve(port=port, workspace=ws.path)
+        open_app(port=port, workspace=ws.path)
 
 
 @app.command("ui")
-def serve(
+def open_app(
     address: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Port = None,
     browser: Annotated[bool, Option(help="Open a browser, where there is a desktop.")] = True,
@@ -50,10 +56,7 @@ def serve(
         Option("--allow-writes/--read-only", help="Whether visitors may ingest and train. Default: on loopback only."),
     ] = None,
     workspace: WorkspaceOption = None,
-    allow_host: Annotated[
-        list[str] | None,
-        Option(envvar="LEXIGRAPH_ALLOW_HOST", help="Another name that visitors reach it by. May be repeated."),
-    ] = None,
+    allow_host: AllowHost = None,
 ) -> None:
     """Open the app."""
     lexigraph.import_extra("streamlit.logger", "ui").set_log_level("error")  # A component warns outside a session.
@@ -69,3 +72,31 @@ def serve(
     os.environ["LEXIGRAPH_WORKSPACE"] = str(lexigraph.Workspace(workspace).path)
     sys.stdout.flush()
     os.execv(sys.executable, [sys.executable, "-P", "-m", "lexigraph.ui.server", json.dumps(options)])
+
+
+@app.command()
+def serve(
+    address: Annotated[
+        str | None, Option(help="Default: 127.0.0.1. One that others can reach needs LEXIGRAPH_TOKEN.")
+    ] = None,
+    port: Annotated[int | None, Option(min=0, max=65535, help="Default: 8000. With 0, any free one.")] = None,
+    mcp: Annotated[
+        bool, Option("--mcp", help="Offer tools to assistants: on standard input and output, or with a port at /mcp.")
+    ] = False,
+    allow_host: AllowHost = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Answer other programs and assistants, read-only."""
+    for module in ("fastapi_offline", "uvicorn", *(["mcp"] if mcp else [])):
+        lexigraph.import_extra(module, "serve")
+    from lexigraph.service import starting
+
+    def announce(url: str) -> None:
+        tools = f", and assistants connect to {url}/mcp" if mcp else ""
+        output.say(f"Serving at {url} (read-only). The routes are listed at {url}/docs{tools}.")
+
+    with lexigraph.Workspace(workspace) as ws:
+        if mcp and address is None and port is None:
+            starting.on_stdio(ws)
+        else:
+            starting.on_http(ws, announce, with_tools=mcp, **given(address=address, port=port, hosts=allow_host))

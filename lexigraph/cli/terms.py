@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 import lexigraph
+from lexigraph import replies
 from lexigraph.cli import output, term_page
-from lexigraph.cli.options import Device, Json, WorkspaceOption, given
+from lexigraph.cli.options import Device, Json, WorkspaceOption
 
 app = Typer()
 
@@ -140,30 +141,19 @@ def annotate(
         how = {"concepts": concepts, "infer": infer}
         marked = ws.annotate_file(file, **how) if file else [ws.annotate(text or "", **how)]
     if as_json:
-        output.print_json_lines(
-            given(document=one.document) | {"text": one.text, "mentions": list(map(_span, one.mentions))}
-            for one in marked
-        )
+        output.print_json_lines(map(replies.of_annotated, marked))
         return
     rows = []
     for number, one in enumerate(marked, 1):
         place = {"document": one.document, "line": number if file and not one.document else None}
         for span in one.mentions:
-            rows.append(place | {"text": one.text[span.start : span.end]} | _flat(_span(span), _ITEMS_IN_A_CELL))
+            rows.append(
+                place | {"text": one.text[span.start : span.end]} | _flat(replies.of_span(span), _ITEMS_IN_A_CELL)
+            )
     if rows:
         output.print_table(rows)
     else:
         output.warn("No terms were found.")
-
-
-def _span(span: "lexigraph.Span") -> dict[str, Any]:
-    """`asdict` copies deeply, and would take longer than the matching."""
-    place = {"start": span.start, "end": span.end}
-    return (
-        place
-        | {"term": span.term, "concepts": span.concepts, "long_form": span.long_form}
-        | given(inferred=span.inferred)
-    )
 
 
 def _report(

@@ -1,6 +1,7 @@
 """A text in passages of a few sentences, each under its headings."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +20,7 @@ FEWEST_TOKENS = 30
 MOST_TOKENS = 75
 
 LONGEST_HEADING = 150  # Characters. A function's signature can be longer than its text.
+MOST_ALIKE_HEADINGS = 10
 BETWEEN_HEADINGS = ": "
 PASSAGE = "passage"
 DEFINITION = "definition"
@@ -36,11 +38,15 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Passage:
-    """`headings` are those that it has of its document's title, its section's heading and the term that it defines."""
+    """`headings` are those that it has of its document's title, its section's heading and the term that it defines.
+
+    `stock_heading` is its section's heading if many sections have that, as with "Description". It names no subject.
+    """
 
     headings: tuple[str, ...]
     lines: tuple[Line, ...]
     kind: str
+    stock_heading: str | None = None
 
     @property
     def body(self) -> str:
@@ -149,7 +155,13 @@ class PassageIndex:
         lines = tuple(Line(_with_columns(one.sentence or "", header), one) for one in cited)
         headings = [_NUMBERING.sub("", title), _NUMBERING.sub("", heading), term]
         kind = DEFINITION if term and lines[0].cited.document_id is None else PASSAGE
-        return Passage(tuple(dict.fromkeys(own[:LONGEST_HEADING] for own in headings if own)), lines, kind)
+        stock = headings[1] if self._sections_headed[headings[1]] > MOST_ALIKE_HEADINGS else None
+        return Passage(tuple(dict.fromkeys(own[:LONGEST_HEADING] for own in headings if own)), lines, kind, stock)
+
+    @cached_property
+    def _sections_headed(self) -> Counter[str]:
+        headings = self.text.sentences["text"].take(np.setdiff1d(self.layout.above[:, 1], [_NONE]))
+        return Counter(_NUMBERING.sub("", heading) for heading in headings.to_pylist())
 
     def has(self, stem: str) -> bool:
         return stem in self._stem_numbers

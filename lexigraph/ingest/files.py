@@ -97,9 +97,9 @@ def name_in(folder: File, file: File) -> str:
     return str(file).removeprefix(str(folder)).lstrip("/")
 
 
-def is_a_pages_source(name: str) -> bool:
-    """By its name in a folder. A site that Sphinx built has each page a second time, as it was written."""
-    return "_sources" in PurePath(name).parts[:-1]
+def is_a_by_product(name: str) -> bool:
+    """By its name in a folder. A site that Sphinx built repeats its text in sources and in data for scripts."""
+    return not {"_sources", "_static"}.isdisjoint(PurePath(name).parts[:-1])
 
 
 def files_in(folder: File, deep: bool = True) -> list[File]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from lexigraph.core.errors import LexigraphError
 from lexigraph.core.progress import report_losses, report_progress
+from lexigraph.demo import finish_demo
 from lexigraph.jobs.control import clear_folder
 from lexigraph.jobs.record import Job, load, save
 from lexigraph.jobs.watcher import Watcher
@@ -40,6 +41,8 @@ def _do(workspace: Workspace, job: Job) -> None:
             job.run = workspace.train(job.kind, **job.settings).name
         case "update":
             job.result = _update(workspace, **job.settings)
+        case "demo":
+            finish_demo(workspace, **job.settings)
         case "ingest":
             job.result = _ingest(workspace, job.kind, Path(str(job.folder)), **job.settings)
         case "fetch":

@@ -88,6 +88,7 @@ def clear_folder(job: Job) -> None:
 
 def _under_way(job: Job) -> str:
     others = {"update": "An update is running", "ingest": "An ingest is running", "fetch": "A look-up is running"}
+    others["demo"] = "The demo's models are training"
     return others.get(job.action, f"A {job.kind} model is training")
 
 

@@ -8,10 +8,12 @@ from typing import Any
 
 from lexigraph.core.disk import JOB_FOLDER, temporary_root, writing_to
 from lexigraph.core.errors import InputError, require_choice
+from lexigraph.demo import is_finished
 from lexigraph.jobs.control import Background
 from lexigraph.jobs.record import Job
 from lexigraph.operations.checking import INGEST_RECORD, LOOK_UP_RECORD, TRAINING_RECORD
 from lexigraph.operations.kinds import find_kind, require_settings_of
+from lexigraph.text.hub import DEFAULT_BASE
 
 
 class Training(Background):
@@ -27,6 +29,13 @@ class Training(Background):
     def update(self, *, link: bool = False) -> Job:
         """Start `Workspace.update`, after `Workspace.link` if asked. The result has the steps."""
         return self._start("update", "", {"link": link})
+
+    def finish_demo(self, base: str = DEFAULT_BASE) -> Job | None:
+        """Start what `build_demo` leaves out without `train`, unless that is done or a job is running."""
+        last = self.job()
+        if is_finished(self._workspace, base) or (last and last.state == "running"):
+            return None
+        return self._start("demo", "", {"base": base})
 
 
 class Ingesting(Background):

@@ -93,7 +93,7 @@ class Bert(nn.Module):
 
     @classmethod
     def load(cls, folder: Path, task: Task) -> Self | None:
-        """None for anything but a whole, plain model of these families. `transformers` then reads it, or says why not."""
+        """None for anything but a whole, plain model of these families, which leaves it to `transformers`."""
         try:
             config = json.loads((folder / "config.json").read_text())
             is_plain = all(config.get(name, usual) == usual for name, usual in _PLAIN.items())

@@ -10,7 +10,7 @@ from lexigraph.core.advice import Message, Setting
 from lexigraph.core.errors import InputError, require_choice
 from lexigraph.core.paths import user_path
 from lexigraph.ingest.detect import KINDS, PLAIN, Guess, detect, names_a_glossary, other_kind
-from lexigraph.ingest.files import File, existing, files_in, is_a_pages_source, is_about, name_in, stem, suffix
+from lexigraph.ingest.files import File, existing, files_in, is_a_by_product, is_about, name_in, stem, suffix
 from lexigraph.ingest.glossaries.documents import is_a_glossary
 from lexigraph.ingest.graphs.wordnet import is_wordnet
 from lexigraph.operations.corpus.readings import Places
@@ -96,7 +96,7 @@ def _sources_at(location: str, kind: str | None, ask: Ask | None) -> list[Added]
         return [Added([location], str(guess.kind), guess.what)]
     if is_wordnet(path) or is_model(Path(location)):
         return [Added([location], *(("triples", "WordNet") if is_wordnet(path) else ("vectors", "a model's vectors")))]
-    files = [file for file in files_in(path) if not is_about(file) and not is_a_pages_source(name_in(path, file))]
+    files = [file for file in files_in(path) if not is_about(file) and not is_a_by_product(name_in(path, file))]
     if names_a_glossary(stem(path)):
         return [Added([location], "definitions", "a glossary")]
     strays = {file: guess for file in files for guess, is_sure in [other_kind(file, "corpus")] if guess and is_sure}

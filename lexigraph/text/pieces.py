@@ -44,13 +44,13 @@ class Pieces:
     @cached_property
     def names(self) -> list[str]:
         """The graph's name of each piece, by id."""
-        tokens = list(map(self._backend.id_to_token, range(len(self.tokenizer))))
+        tokens = [self._backend.id_to_token(number) or "" for number in range(len(self.tokenizer))]
         if self._algorithm == "WordPiece":
             return tokens
         names: dict[str, None] = {}
         for number, token in enumerate(tokens):
             text = self._backend.decode([number], skip_special_tokens=False).strip()
-            name = text if token[0] in _WORD_START_MARKS else CONTINUATION + text
+            name = text if token.startswith(tuple(_WORD_START_MARKS)) else CONTINUATION + text
             unreadable = not text or "\ufffd" in text or name in names or number in self.special_ids
             names[f"<{number}:{token}>" if unreadable else name] = None
         return list(names)

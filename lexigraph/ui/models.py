@@ -21,7 +21,7 @@ def show() -> None:
     with left, explaining():
         st.subheader("Train")
         with st.container():
-            if job and job.action == "train":
+            if job and job.action in ("train", "demo"):
                 _last_training(training, job, status)
         if not writable():
             st.info(READ_ONLY)
@@ -41,7 +41,7 @@ def show() -> None:
 
 def _last_training(training: lexigraph.Training, job: lexigraph.Job, status: lexigraph.Status) -> None:
     if job.state == "running":
-        title = lexigraph.MODEL_KINDS[job.kind].title
+        title = lexigraph.MODEL_KINDS[job.kind].title if job.kind else "demo's models"
         background.watch(training, f"Training the {title}. It goes on if you close this page.")
         return
     if any(run.name == job.run for run in status.runs):

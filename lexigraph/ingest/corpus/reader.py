@@ -17,7 +17,7 @@ from lexigraph.ingest.files import (
     File,
     digest_of,
     files_in,
-    is_a_pages_source,
+    is_a_by_product,
     is_about,
     lasting_path,
     name_in,
@@ -177,8 +177,8 @@ class _Reader:
             name = name_in(folder, file)
             if is_about(file):
                 self.tally.skip_file("file about the folder", name)
-            elif is_a_pages_source(name):
-                self.tally.skip_file("source of a built page", name)
+            elif is_a_by_product(name):
+                self.tally.skip_file("by-product of a built site", name)
             elif suffix(file) in (*TABLES, *RECORDS, *PLAIN) or (
                 (format := format_of(file)) and format.kind == "corpus"
             ):

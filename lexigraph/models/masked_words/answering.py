@@ -135,9 +135,10 @@ class Answering(ABC):
         readable = [gapped for gapped in map(_with_gap, texts) if len(MASK.findall(gapped)) == 1]
         expected = dict(zip(readable, Expected.in_each(readable, self._base(precision)), strict=True))
         gapped = [text for text in texts if not is_a_question(text)]
-        most = max(top, FEWEST_PREDICTED) if len(readable) == len(texts) else top
-        found = self._accepted(gapped, most, None, False, precision, expected) if gapped else []
-        predicted = dict(zip(gapped, found, strict=True))
+        predicted: dict[str, list[Prediction]] = {}
+        for is_read, most in ((True, max(top, FEWEST_PREDICTED)), (False, top)):
+            if own := [text for text in gapped if (text in expected) == is_read]:
+                predicted.update(zip(own, self._accepted(own, most, None, False, precision, expected), strict=True))
         compared = (
             []
             if candidates is None

@@ -182,5 +182,7 @@ def _best_support(answers: list[Answer]) -> list[Answer]:
     own = sorted((answer for answer in answers if answer.spelling == best), key=lambda answer: -answer.share)
     distinct: dict[object, Answer] = {}
     for answer in own:
-        distinct.setdefault((answer.cited, answer.path), answer)
+        has_a_place = answer.cited.document_id is not None  # It is the same sentence, with or without its heading.
+        cited = answer.cited._replace(sentence=None) if has_a_place else answer.cited
+        distinct.setdefault((cited, answer.path), answer)
     return list(distinct.values())[:CITED]

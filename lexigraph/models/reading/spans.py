@@ -43,13 +43,15 @@ class ReadPassage:
         self._parts: list[Span] = list(pairwise(bounds))  # Its headings, and then its lines.
 
     def offers(self, marks: Marks) -> Iterator[Offer]:
-        subjects = [self._subject_of(start, end) for start, end in self._parts[: len(self._passage.headings)]]
+        headings = dict(zip(self._passage.headings, self._parts, strict=False))
+        subjects = [self._subject_of(*span) for text, span in headings.items() if text != self._passage.stock_heading]
         names = [self._text[start:end] for start, end in filter(None, subjects)]
         marked = dict.fromkeys(filter(None, subjects), 0.0)  # A definition often describes its term without naming it.
         for start, end, probability in _likeliest(marks):
             # A span over several headings means the last, as "Glossary: tuple" does.
-            start = max([start, *(first for first, _ in self._parts[: len(subjects)] if first < end)])
-            if span := self._as_a_term(start, end):
+            start = max([start, *(first for first, _ in headings.values() if first < end)])
+            span = self._as_a_term(start, end)
+            if span and self._text[slice(*span)] != self._passage.stock_heading:
                 span = self._narrowed(*span, names)
                 marked[span] = marked.get(span, 0) + probability
 
