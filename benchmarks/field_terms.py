@@ -16,6 +16,8 @@ from lexigraph.core.graph import Graph, among
 from lexigraph.index.index import FixedIndex
 from lexigraph.index.text import Text
 from lexigraph.index.words.lexicon import Lexicon
+from lexigraph.models.field.encoder import Encoder, KeptVectors
+from lexigraph.models.field.space import FieldSpace
 from lexigraph.models.imputation.backbone.encoder import SentenceEncoder
 from lexigraph.models.imputation.backbone.held_out import mentioned_rows, recover
 from lexigraph.models.imputation.baselines.a_la_carte import ALaCarte
@@ -84,7 +86,10 @@ def synonyms(model: Imputer, pubtator: Path) -> None:
     diseases = np.array([disease for _, disease in ids.values()])
     is_same = (diseases[:, None] == diseases) & ~np.eye(len(names), dtype=bool)
     asked = is_same.any(axis=1)
-    vectors = {name: _imputed(model, lexicon, names) for name, lexicon in _ablated(model._now().lexicon).items()}
+    ablated = _ablated(model._now().lexicon)
+    vectors = {"ours": _in_the_field(model, ablated["ours"], names)}
+    vectors["ours, no ontologies"] = _in_the_field(model, ablated["ours, no ontologies"], names)
+    vectors["ours, no corpus"] = _in_the_field(model, ablated["ours, no corpus"], names)
     vectors |= _rivals(model, model._now().lexicon, names)
     print(f"{asked.sum()} of {len(names)} names have a synonym")
     ranks = {}
@@ -121,7 +126,7 @@ def parents(model: Imputer) -> None:
         without_any.edges[name] = graph.edges[name].filter(~np.isin(graph.ends(name)[0], nodes))
     for title, left in (("relations hidden", without_relations), ("relations and definition hidden", without_any)):
         rest = Lexicon(FixedIndex(_without_lone_definitions(left), lexicon.text))
-        vectors = {"ours": _imputed(model, rest, names)} | _rivals(model, rest, names)
+        vectors = {"ours": _in_the_field(model, rest, names)} | _rivals(model, rest, names)
         ranks = {}
         for name, matrix in vectors.items():
             ranks[name] = _best_ranks(_centred_cosines(matrix[: len(hidden)], matrix[len(hidden) :]), is_parent)
@@ -172,8 +177,15 @@ def _without_lone_definitions(graph: Graph) -> Graph:
     return Graph(graph.nodes | {"Definition": table}, graph.edges)
 
 
-def _imputed(model: Imputer, lexicon: Lexicon, names: list[str]) -> np.ndarray:
-    return Imputer(model._run.folder, FixedIndex(lexicon.graph, lexicon.text).read, model._table).vectors(names).vectors
+def _reading(model: Imputer, lexicon: Lexicon) -> Imputer:
+    return Imputer(model._run.folder, FixedIndex(lexicon.graph, lexicon.text).read, model._table)
+
+
+def _in_the_field(model: Imputer, lexicon: Lexicon, names: list[str]) -> np.ndarray:
+    imputer = _reading(model, lexicon)
+    return (
+        FieldSpace(imputer._read, KeptVectors(Encoder(DEFAULT_ENCODER, model.device)), imputer).vectors(names).vectors
+    )
 
 
 def _rivals(model: Imputer, lexicon: Lexicon, names: list[str]) -> dict[str, np.ndarray]:
@@ -183,7 +195,12 @@ def _rivals(model: Imputer, lexicon: Lexicon, names: list[str]) -> dict[str, np.
         rows = table.index.find_all(fold(name).split())
         means[at] = table.rows_or_zeros(rows).sum(axis=0) / max(np.count_nonzero(rows >= 0), 1)
     encoded = SentenceEncoder(DEFAULT_ENCODER, lexicon, model.device).guess([Request(name) for name in names])
-    return {"mean of its words": means, "sentence encoder": encoded.vectors}
+    return {
+        "the evidence network": _reading(model, lexicon).vectors(names).vectors,
+        "mean of its words": means,
+        "sentence encoder, on names": Encoder(DEFAULT_ENCODER, model.device).embed(names),
+        "sentence encoder, with definitions": encoded.vectors,
+    }
 
 
 def _centred_cosines(asked: np.ndarray, candidates: np.ndarray) -> np.ndarray:

@@ -106,7 +106,8 @@ def load(client: httpx.Client, writer: Writer, questions: list[str], duration: f
             one.result()
     print(f"{writer.port - FIRST_PORT} writes. Faults: {dict(Counter(faults)) or 'none'}")
     print("Median GB in each fifth of the time:", *(f"{np.median(part):.2f}" for part in np.array_split(memory, 5)))
-    for route, own in (waits | {"all": [wait for own in waits.values() for wait in own]}).items():
+    waits["all"] = [wait for own in waits.values() for wait in own]
+    for route, own in waits.items():
         median, slowest = np.percentile(own, [50, 99])
         print(f"{route}: {len(own) / duration:.2f} a second, median {median:.2f} s, 99th percentile {slowest:.2f} s")
 
