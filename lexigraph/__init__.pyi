@@ -14,10 +14,12 @@ from .core.errors import UnknownWord as UnknownWord
 from .core.errors import import_extra as import_extra
 from .core.fetched import Fetched as Fetched
 from .core.progress import report_progress as report_progress
+from .core.relations import plain_relation as plain_relation
 from .core.schema import EDGES as EDGES
 from .core.schema import NODES as NODES
 from .core.spreadsheet import as_csv as as_csv
 from .core.spreadsheet import write_csv as write_csv
+from .core.warned import collecting_warnings as collecting_warnings
 from .demo import build_demo as build_demo
 from .index.short_forms import Abbreviation as Abbreviation
 from .index.tagger import Annotated as Annotated

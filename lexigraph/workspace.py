@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from lexigraph.core import paths
 from lexigraph.core.advice import Action, Setting
-from lexigraph.core.errors import InputError, require_at_least, require_choice
+from lexigraph.core.errors import InputError, ModelError, require_at_least, require_choice
 from lexigraph.core.paths import user_path
 from lexigraph.operations.any_model import Models
 from lexigraph.store import lookup, neighbors
@@ -123,7 +123,7 @@ class Workspace:
 
     def add(
         self,
-        paths: Location | Sequence[Location],
+        paths: Location | Sequence[Location] | Sequence[Added],
         *,
         kind: str | None = None,
         name: str | None = None,
@@ -134,26 +134,51 @@ class Workspace:
         """Ingest each file or folder as what it is, and link. One that cannot be read has a `failure`.
 
         A file of no clear kind is refused before anything is stored, unless `kind` is given, or `ask` says which it is.
+        `paths` may also be what `plan` gave, with your corrections.
         """
         from lexigraph.operations import adding, linking
 
+        planned = _listed(paths)
+        if not (planned and isinstance(planned[0], adding.Added)):
+            planned = self.plan(planned, kind=kind, name=name, ask=ask)
         done = []
-        for one in adding.plan(_listed(paths), kind, name, ask, self._sources()):
+        for one in planned:
             try:
-                if one.action == "sync":
-                    self.sync(one.name, dry_run=dry_run)
-                    source = self._sources()[one.name]
-                elif one.kind == "corpus":
-                    is_appended = one.action == "append"
-                    source = self.ingest_corpus(one.paths, one.name, base=base, append=is_appended, dry_run=dry_run)
-                else:
-                    source = getattr(self, f"ingest_{one.kind}")(one.paths[0], one.name, dry_run=dry_run)
-                done.append(dataclasses.replace(one, source=source))
-            except InputError as error:
+                done.append(dataclasses.replace(one, source=self._add(one, base, dry_run)))
+            except (InputError, ModelError) as error:
                 done.append(dataclasses.replace(one, failure=error.message))
         if not dry_run:
             linking.link_if_needed(self._storage, self._sources())
         return done
+
+    def plan(
+        self,
+        paths: Location | Sequence[Location],
+        *,
+        kind: str | None = None,
+        name: str | None = None,
+        ask: Callable[[str, str | None], str] | None = None,
+    ) -> list[Added]:
+        """What `add` would take each path for. It reads only the start of each file."""
+        from lexigraph.operations import adding
+
+        return adding.plan(_listed(paths), kind, name, ask, self._sources())
+
+    def _add(self, one: Added, base: str, dry_run: bool) -> Source:
+        if one.action == "sync":
+            self.sync(one.name, dry_run=dry_run)
+            return self._sources()[one.name]
+        options: dict[str, Any] = {**one.options, "dry_run": dry_run}
+        if one.kind == "corpus":
+            options.setdefault("base", base)
+            return self.ingest_corpus(one.paths, one.name, append=one.action == "append", **options)
+        if one.kind == "triples":
+            return self.ingest_triples(one.paths, one.name, **options)
+        if len(one.paths) > 1:
+            raise InputError(
+                "A glossary or a vector table comes from one path. Give each its own ", Setting("name"), "."
+            )
+        return getattr(self, f"ingest_{one.kind}")(one.paths[0], one.name, **options)
 
     def _sources(self) -> dict[str, Source]:
         return self._storage.read(lambda now: now.catalog.sources()) if self._storage.exists else {}
@@ -534,6 +559,13 @@ class Workspace:
         from lexigraph.operations.terms.marking import annotate_file
 
         return self._tags(annotate_file(self._storage, path), concepts, infer)
+
+    def annotate_document(self, document: Document, *, concepts: bool = False) -> list[Annotated]:
+        """Each of a stored document's sentences. An abbreviation that it defines holds in all of them."""
+        from lexigraph.operations.terms.marking import annotate
+
+        sentences = self.sentences_of(document)
+        return self._tags(annotate(self._storage, sentences, [0] * len(sentences)), concepts, infer=False)
 
     def _tags(self, marked: list[Annotated], concepts: bool, infer: bool) -> list[Annotated]:
         from lexigraph.operations.terms.marking import of_concepts

@@ -95,6 +95,8 @@ def _print(answer: "lexigraph.Filled") -> None:
 
 def _in_brief(reason: "lexigraph.Reason", citations: dict[str, int]) -> str:
     brief = f"{reason.relation} `{reason.word}` {reason.effect:+.1f}"
+    if reason.gap is not None:
+        brief = f"gap {reason.gap + 1}: {brief}"
     if not (reason.sentence or reason.path):
         return brief
     citation = ": ".join(filter(None, [reason.document, reason.sentence or reason.path]))

@@ -3,6 +3,10 @@
 import re
 from typing import NamedTuple
 
+from lexigraph.core.schema import EDGES
+
+INVERSE = "inverse "
+
 _KIND_OF = {"isa", "subclassof", "hypernym", "instancehypernym", "broader", "instanceof", "type"}
 """How OBO, OWL, WordNet, SKOS and ConceptNet say "is a kind of", in lower case and without separators."""
 _HAS_KIND = {"hyponym", "instancehyponym", "narrower"}
@@ -56,3 +60,17 @@ def phrase_of(relation: str | None) -> Phrase:
     if words.replace(" ", "") in _HAS_KIND:
         return HAS_KIND
     return _WORDNET.get(words) or Phrase(f"is {words}" if _NEEDS_A_VERB.fullmatch(words) else words)
+
+
+_OF_EDGES = {"ABBREVIATES": "stands for", "inverse ABBREVIATES": "is abbreviated as", "inverse NEXT": "previous word"}
+
+
+def plain_relation(relation: str) -> str:
+    """An edge type or a relation, perhaps an `inverse` one, as it reads from one word to its neighbour."""
+    name = relation.removeprefix(INVERSE)
+    if name in EDGES:
+        return _OF_EDGES.get(relation, EDGES[name].label)
+    phrase = phrase_of(name)
+    if phrase.is_turned == (name != relation):
+        return phrase.words
+    return (FROM_THE_OTHER_END | {KIND_OF: "has the kind"}).get(phrase.words, f"{phrase.words} (reversed)")

@@ -36,7 +36,7 @@ def search_definitions(definitions: Graph, least: float, cap: int, earlier: pa.T
     earlier = SEARCH.empty_table() if earlier is None else earlier
     has_answer = pc.is_in(digests, earlier["digest"]).to_numpy(zero_copy_only=False)
     rows = np.flatnonzero(~has_answer).astype(np.int32)
-    query, partner, overlap = JaccardIndex(sets).search(sets[rows], least, cap, "Overlaps", own_rows=rows)
+    query, partner, overlap = JaccardIndex(sets).search(sets[rows], least, cap, "Comparing definitions", own_rows=rows)
     reused = _renumbered(earlier.filter(pc.is_in(earlier["digest"], pa.array(digests))), earlier["word"], words)
     start, partner, overlap = join_blocks([(rows[query], partner, overlap), reused])
     order = np.argsort(start, kind="stable")

@@ -14,6 +14,8 @@ from lexigraph.demo import finish_demo
 from lexigraph.jobs.control import clear_folder
 from lexigraph.jobs.record import Job, load, save
 from lexigraph.jobs.watcher import Watcher
+from lexigraph.operations.adding import Added
+from lexigraph.operations.updating import Step
 from lexigraph.process import collect_less_often
 from lexigraph.workspace import Workspace
 
@@ -43,8 +45,8 @@ def _do(workspace: Workspace, job: Job) -> None:
             job.result = _update(workspace, **job.settings)
         case "demo":
             finish_demo(workspace, **job.settings)
-        case "ingest":
-            job.result = _ingest(workspace, job.kind, Path(str(job.folder)), **job.settings)
+        case "add":
+            job.result = _add(workspace, Path(str(job.folder)), **job.settings)
         case "fetch":
             job.result = [asdict(entry) for entry in workspace.fetch(job.settings["word"], add=False)]
 
@@ -52,23 +54,20 @@ def _do(workspace: Workspace, job: Job) -> None:
 def _update(workspace: Workspace, link: bool) -> list[dict[str, Any]]:
     if link:
         workspace.link()
-    steps = []
-    for step in workspace.update():
-        failure = step.failure.to_json() if step.failure else None
-        steps.append(asdict(replace(step, failure=None)) | {"failure": failure})
-    return steps
+    return list(map(_as_json, workspace.update()))
 
 
-def _ingest(workspace: Workspace, kind: str, folder: Path, files: list[str], **settings: Any) -> dict[str, Any]:
-    """It works inside the folder, so that the source's origin and each message name a file as its owner does."""
-    if "base" in settings and Path(settings["base"]).exists():
-        settings["base"] = str(Path(settings["base"]).absolute())
+def _add(workspace: Workspace, folder: Path, planned: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """It works inside the folder, so that a source's origin and each message name a file as its owner does."""
+    for options in (one["options"] for one in planned):
+        if "base" in options and Path(options["base"]).exists():
+            options["base"] = str(Path(options["base"]).absolute())
     os.chdir(folder)
-    paths = [Path(name) for name in files]
-    ingest = getattr(workspace, f"ingest_{kind}")
-    if kind in ("corpus", "triples"):
-        return asdict(ingest(paths, **settings))
-    return asdict(ingest(paths[0] if len(paths) == 1 else Path(), **settings))
+    return list(map(_as_json, workspace.add([Added(**one) for one in planned])))
+
+
+def _as_json(done: Step | Added) -> dict[str, Any]:
+    return asdict(replace(done, failure=None)) | {"failure": done.failure.to_json() if done.failure else None}
 
 
 if __name__ == "__main__":

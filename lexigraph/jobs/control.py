@@ -65,6 +65,13 @@ class Background:
             job.message = "The process ended early, perhaps for lack of memory. Start it again."
         return job
 
+    def dismiss(self) -> None:
+        """Forget the last job, unless it is running."""
+        with writing_to(self._file), FileLock(self._file.with_suffix(".lock")):
+            if (job := self.job()) and job.state != "running":
+                clear_folder(job)
+                self._file.unlink()
+
     def cancel(self) -> None:
         """Stop the running job. A write that it has not finished leaves no trace."""
         job = self.job()
@@ -87,7 +94,7 @@ def clear_folder(job: Job) -> None:
 
 
 def _under_way(job: Job) -> str:
-    others = {"update": "An update is running", "ingest": "An ingest is running", "fetch": "A look-up is running"}
+    others = {"update": "An update is running", "add": "An ingest is running", "fetch": "A look-up is running"}
     others["demo"] = "The demo's models are training"
     return others.get(job.action, f"A {job.kind} model is training")
 

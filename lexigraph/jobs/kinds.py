@@ -3,14 +3,15 @@
 import shutil
 import tempfile
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from lexigraph.core.disk import JOB_FOLDER, temporary_root, writing_to
-from lexigraph.core.errors import InputError, require_choice
 from lexigraph.demo import is_finished
 from lexigraph.jobs.control import Background
 from lexigraph.jobs.record import Job
+from lexigraph.operations.adding import Added
 from lexigraph.operations.checking import INGEST_RECORD, LOOK_UP_RECORD, TRAINING_RECORD
 from lexigraph.operations.kinds import find_kind, require_settings_of
 from lexigraph.text.hub import DEFAULT_BASE
@@ -43,27 +44,19 @@ class Ingesting(Background):
 
     record = INGEST_RECORD
 
-    def start(self, kind: str, files: Sequence[str | Path], name: str, **settings: Any) -> Job:
-        """Start an ingest of `corpus`, `definitions`, `triples` or `vectors`. The result is the source.
+    def start(self, folder: str | Path, planned: Sequence[Added]) -> Job:
+        """Start `Workspace.add` on a plan whose paths are relative to `folder`. The result is what that returns.
 
-        The job reads its own copy of the files, and of a `dev` file, so they may be deleted as soon as this returns.
-        Several files of definitions are read as one folder.
+        The job reads its own copy of the folder, so it may be deleted as soon as this returns.
         """
-        require_choice("kind of source", kind, ("corpus", "definitions", "triples", "vectors"))
-        names = [Path(file).name for file in files]
-        if not names or len(set(names)) < len(names):
-            raise InputError("Give one or more files, each with a name of its own.")
         with writing_to(temporary_root()):
-            folder = tempfile.mkdtemp(prefix=JOB_FOLDER)
+            copy = tempfile.mkdtemp(prefix=JOB_FOLDER)
         try:
-            with writing_to(Path(folder)):
-                for file in files:
-                    shutil.copy(file, folder)
-                if dev := settings.get("dev"):
-                    settings["dev"] = str(shutil.copy(dev, tempfile.mkdtemp(dir=folder)))
-            return self._start("ingest", kind, settings | {"files": names, "name": name}, folder)
+            with writing_to(Path(copy)):
+                shutil.copytree(folder, copy, dirs_exist_ok=True)
+            return self._start("add", "", {"planned": list(map(asdict, planned))}, copy)
         except BaseException:
-            shutil.rmtree(folder)
+            shutil.rmtree(copy)
             raise
 
 

@@ -13,7 +13,7 @@ from lexigraph.store.integrity.damage import Damaged, dispensable
 
 @dataclass
 class Job:
-    """`action` is `train`, `update`, `demo`, `ingest` or `fetch`, and `kind` the kind of model or source, if any.
+    """`action` is `train`, `update`, `demo`, `add` or `fetch`, and `kind` the kind of model, if it trains one.
 
     `state` is `running`, `done`, `failed` or `cancelled`. `run` names a trained model, `result` is what another action
     returned, as JSON, and `message` says why the job failed. `message_parts` is that message as `Message.to_json` gives

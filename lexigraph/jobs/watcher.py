@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from lexigraph.core.advice import Message
+from lexigraph.core.warned import message_of
 from lexigraph.jobs.record import Job, save
 
 _SECONDS_BETWEEN_SAVES = 0.5
@@ -53,8 +53,7 @@ class Watcher(logging.Handler):
         self._job.losses = losses
 
     def emit(self, record: logging.LogRecord) -> None:
-        message = record.msg if isinstance(record.msg, Message) else Message(record.getMessage())
-        self._job.warning_parts = [*self._job.warning_parts, message.to_json()][-_MOST_WARNINGS:]
+        self._job.warning_parts = [*self._job.warning_parts, message_of(record).to_json()][-_MOST_WARNINGS:]
         self._save()
 
     def _save(self) -> None:

@@ -3,8 +3,9 @@
 import logging
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from lexigraph.core.advice import Message, Setting
 from lexigraph.core.errors import InputError, require_choice
@@ -12,6 +13,7 @@ from lexigraph.core.paths import user_path
 from lexigraph.ingest.detect import KINDS, PLAIN, Guess, detect, names_a_glossary, other_kind
 from lexigraph.ingest.files import File, existing, files_in, is_a_by_product, is_about, name_in, stem, suffix
 from lexigraph.ingest.glossaries.documents import is_a_glossary
+from lexigraph.ingest.graphs.kgx import node_and_edge_files
 from lexigraph.ingest.graphs.wordnet import is_wordnet
 from lexigraph.operations.corpus.readings import Places
 from lexigraph.operations.locations import Location, default_name, is_model, lasting_location, paths_of
@@ -35,6 +37,7 @@ class Added:
     """Some `paths` were taken for `what`, a source of this `kind`. It has its `source`, or else its `failure`.
 
     `action` is `ingest`, or for paths that the source `name` already has, `sync` or `append`.
+    `options` are further arguments of that kind's ingest.
     """
 
     paths: list[str]
@@ -44,6 +47,7 @@ class Added:
     action: str = "ingest"
     source: Source | None = None
     failure: Message | None = None
+    options: dict[str, Any] = field(default_factory=dict)
 
 
 def plan(
@@ -55,6 +59,7 @@ def plan(
     if kind is not None:
         require_choice("kind", kind, KINDS)
     distinct = list(dict.fromkeys(map(str, locations)))
+    distinct = _without_node_tables(distinct) if kind in (None, "triples") else distinct
     strays = {one: what for one in distinct if kind is None and (what := _as_a_stray(one))}
     if len(strays) == len(distinct):
         path, what = next(iter(strays.items()))
@@ -74,6 +79,14 @@ def plan(
         taken = {*known, *(other.name for other in named)}
         named.append(replace(one, name=one.name or name or _free_name(one, taken)))
     return named
+
+
+def _without_node_tables(locations: list[str]) -> list[str]:
+    """A table of edges is read with the table of nodes beside it."""
+    files = {one: user_path(one) for one in locations if user_path(one).is_file()}
+    halves = {one: node_and_edge_files(file) for one, file in files.items()}
+    nodes = {one for one, (own, edges) in halves.items() if files[one] in own and set(edges) & set(files.values())}
+    return [one for one in locations if one not in nodes]
 
 
 def _as_a_stray(location: str) -> str | None:
@@ -99,6 +112,9 @@ def _sources_at(location: str, kind: str | None, ask: Ask | None) -> list[Added]
     files = [file for file in files_in(path) if not is_about(file) and not is_a_by_product(name_in(path, file))]
     if names_a_glossary(stem(path)):
         return [Added([location], "definitions", "a glossary")]
+    nodes, edges = node_and_edge_files(path)
+    if edges and len(nodes) + len(edges) == len(files):
+        return [Added([location], "triples", "tables of nodes and edges")]
     strays = {file: guess for file in files for guess, is_sure in [other_kind(file, "corpus")] if guess and is_sure}
     others = {file: guess for file, guess in strays.items() if guess.kind}
     kinds = {guess.kind for guess in others.values()}

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from lexigraph.core.warned import collecting_warnings
 from lexigraph.operations import runs
 from lexigraph.operations.kinds import ModelKind, find_kind, require_settings_of
 from lexigraph.operations.naming import source_files
@@ -41,7 +42,8 @@ class Models:
         require_settings_of(kind, given)
         settings = dict(given)
         source = settings.pop(kind.trains_on or "", None)
-        run = import_module(kind.module).train(self._storage, source, settings)
+        with collecting_warnings():
+            run = import_module(kind.module).train(self._storage, source, settings)
         return self.load(kind.name, run, device=settings.get("device", "auto"))
 
     def load(self, kind_name: str, run: str | None, source: str | None = None, device: str = "auto") -> Any:

@@ -46,6 +46,7 @@ class ModelKind:
     A model with `live_edges` answers from today's edges of those types.
     Of its `counted_settings` a run records only the length. Its module's `saved_settings(folder)` gives them in full.
     One that `takes_several` sources has a list of their names for that setting, if it was given more than one.
+    `purpose` tells a newcomer what training it gains, and about how long that takes.
     """
 
     name: str
@@ -59,6 +60,7 @@ class ModelKind:
     options: tuple[ModelOption, ...]
     counted_settings: tuple[str, ...] = ()
     takes_several: bool = False
+    purpose: str = ""
 
 
 _SEED = ModelOption("seed", int, "The seed of every random choice.", default=0)
@@ -74,6 +76,8 @@ _MASKED_WORDS = ModelKind(
     settings=MGBertSettings,
     live_edges=FILL_EDGES,
     takes_several=True,
+    purpose="Questions need no training. This model fills gaps that no source states, with the terms that your "
+    "documents use in such places. It takes 5 to 10 minutes on two cores.",
     options=(
         ModelOption(
             "preset",
@@ -117,6 +121,8 @@ _IMPUTATION = ModelKind(
     settings=KG2VecSettings,
     live_edges=IMPUTE_EDGES,
     counted_settings=("exclude",),
+    purpose="This model gives new terms vectors that fit a vector table of yours, so that a program which uses the "
+    "table can use them. For a large table it takes 5 to 10 minutes on two cores.",
     options=(
         ModelOption(
             "preset",
@@ -146,6 +152,8 @@ _ENCODER = ModelKind(
     module="lexigraph.operations.field",
     settings=EncoderSettings,
     live_edges=("NAMES", "RELATED", "DEFINED_AS"),
+    purpose="This improves similar terms, and suggested synonyms and parents, if you have a large glossary or an "
+    "ontology. It takes up to 10 minutes on two cores.",
     options=(
         ModelOption("base", str, "A sentence encoder, from the Hub or a folder. Default: all-MiniLM-L6-v2."),
         ModelOption("epochs", int, "Passes over the graph's pairs. Default: 2.", label="Epochs"),

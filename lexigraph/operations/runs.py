@@ -11,6 +11,7 @@ from typing import Any
 
 from lexigraph.core.advice import Action, Setting
 from lexigraph.core.errors import InputError
+from lexigraph.core.warned import warnings_so_far
 from lexigraph.models.report import Report
 from lexigraph.operations.status import evidence_for
 from lexigraph.store.records import Run, Source
@@ -80,6 +81,7 @@ def record(storage: Storage, kind: str, draft: Path, settings: dict[str, Any], i
     """Move a trained model into the workspace, and return the run's name."""
     details = report.details | {"notes": report.notes, "seconds": round(monotonic() - inputs.started, 1)}
     details |= {"version": version("lexigraph"), "learned_from": inputs.evidence}
+    details["warnings"] = [message.to_json() for message in warnings_so_far()]
     with storage.writing(f"train {kind}") as write:
         runs = write.before.catalog.runs()
         numbers = [int(run.name.removeprefix(f"{kind}-")) for run in runs.values() if run.kind == kind]
@@ -97,4 +99,5 @@ def report_of(run: Run) -> Report:
     details = dict(run.details)
     notes = details.pop("notes")
     details.pop("learned_from", None)
+    details.pop("warnings", None)
     return Report(run.metrics, details, notes, run.losses)

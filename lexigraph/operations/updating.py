@@ -7,6 +7,7 @@ from typing import Any
 
 from lexigraph.core.advice import Message
 from lexigraph.core.errors import LexigraphError
+from lexigraph.core.warned import collecting_warnings
 from lexigraph.operations import overlaps
 from lexigraph.operations.corpus.changing import recount
 from lexigraph.operations.kinds import MODEL_KINDS, setting_names, trained_on
@@ -106,7 +107,8 @@ def _retrain(storage: Storage, step: Step) -> Step:
     try:
         run, settings, newer = storage.read(read)
         kind = MODEL_KINDS[run.kind]
-        name = import_module(kind.module).train(storage, run.settings.get(kind.trains_on or ""), settings)
+        with collecting_warnings():
+            name = import_module(kind.module).train(storage, run.settings.get(kind.trains_on or ""), settings)
     except LexigraphError as error:
         return replace(step, failure=error.message)
     if newer:  # The newest run is the one that answers, and an update must not hand that to another model.

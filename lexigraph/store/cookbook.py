@@ -9,9 +9,11 @@ from importlib.resources import files
 class Recipe:
     title: str
     query: str
+    note: str = ""
 
 
 def cookbook() -> list[Recipe]:
     """Useful queries that run on both engines. Some take the parameters `$word` and `$other`."""
     text = files("lexigraph.store").joinpath("cookbook.md").read_text(encoding="utf-8")
-    return [Recipe(*found) for found in re.findall(r"^## ([^\n]+)\n[^#]*?```cypher\n(.*?)\n```", text, re.M | re.S)]
+    found = re.findall(r"^## ([^\n]+)\n([^#]*?)```cypher\n(.*?)\n```", text, re.M | re.S)
+    return [Recipe(title, query, " ".join(note.split())) for title, note, query in found]

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexigraph.core.graph import strength
+from lexigraph.core.relations import INVERSE
 from lexigraph.core.schema import CONCEPT, EDGES, PIECE_EDGES, WORD, Role, edges_with
 from lexigraph.store.engine import EdgeFilter, View, in_order, touching
 from lexigraph.store.senses import Senses, ranked_targets
@@ -21,7 +22,6 @@ _BETWEEN_TERMS = tuple(name for name in edges_with(Role.TERM_USE, Role.LIKENESS)
 _BETWEEN_TOKENS = tuple(sorted(PIECE_EDGES, key=lambda name: name != "OCCURS_WITH"))
 WORD_RELATIONS = (*READ_BOTH_WAYS, *_BETWEEN_TERMS, *_BETWEEN_TOKENS)
 SYNONYM = "synonym"
-INVERSE = "inverse "
 UNNAMED = "related"
 """The relation of a triple that states none."""
 

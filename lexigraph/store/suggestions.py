@@ -13,6 +13,8 @@ from lexigraph.store.engine import View
 from lexigraph.text.words import STOP_WORDS, tidy
 
 _AROUND_A_WORD = regex.compile(r"^[^\p{L}\p{N}]+|[^\p{L}\p{M}\p{N}]+$")
+_TAG = regex.compile(r"</?[A-Za-z][^<>]*>")
+_MOST_WORDS_READ = 12
 _MOST_COMPARED = 30_000
 """For one first letter. WordNet has 15,000 words that begin with s. The shortest are kept."""
 _SHORTEST_MISSPELLING = 3
@@ -21,7 +23,10 @@ _SHORTEST_WITH_TWO_SLIPS = 6
 
 
 def suggest(view: View, text: str, top: int) -> list[str]:
-    """The text without its quotes or article, then its completions. If it is no word, also words spelled like it."""
+    """The text without its quotes or article, then its completions. If it is no word, also words spelled like it.
+
+    Failing all those, the words and phrases that it holds.
+    """
     text = tidy(text)
     if not text:
         return []
@@ -32,12 +37,21 @@ def suggest(view: View, text: str, top: int) -> list[str]:
         return list(dict.fromkeys([*meant, *completions]))[:top]
     alike = [word for reading in readings for word in _spelled_like(view, reading, top)]
     half = (top + 1) // 2
-    return list(dict.fromkeys([*completions[:half], *alike, *completions[half:]]))[:top]
+    found = [*completions[:half], *alike, *completions[half:]] or _present(view, _parts(readings[-1]))
+    return list(dict.fromkeys(found))[:top]
+
+
+def _parts(text: str) -> list[str]:
+    """The shorter phrases and the words of a text, the longest first."""
+    words = text.split()[:_MOST_WORDS_READ]
+    spans = [words[at : at + size] for size in range(len(words), 0, -1) for at in range(len(words) - size + 1)]
+    phrases = [" ".join(span) for span in spans if STOP_WORDS.isdisjoint({span[0].lower(), span[-1].lower()})]
+    return [form for phrase in phrases for form in _cases(_AROUND_A_WORD.sub("", phrase)) if len(form) > 1]
 
 
 def _readings(text: str) -> list[str]:
-    """The text as it is, without the marks around it, and then without the stop words before it."""
-    bare = _AROUND_A_WORD.sub("", text)
+    """The text as it is, without tags and the marks around it, and then without the stop words before it."""
+    bare = _AROUND_A_WORD.sub("", _TAG.sub("", text))
     content = " ".join(dropwhile(lambda word: word.lower() in STOP_WORDS, bare.split()))
     return [reading for reading in dict.fromkeys([text, bare, _AROUND_A_WORD.sub("", content)]) if reading]
 

@@ -44,9 +44,10 @@ _QUOTES = " \"'“”‘’"
 
 
 def find_abbreviations(sentence: str) -> list[tuple[str, str]]:
-    """The (short form, long form) pairs, spelled as in the sentence."""
+    """The (short form, long form) pairs, spelled as in the sentence, but on one line."""
     if "(" not in sentence and "[" not in sentence:
         return []
+    sentence = " ".join(sentence.split())
     pairs = []
     for opening, closing in _brackets(sentence):
         before = _clause_before(sentence, opening)

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,6 +17,7 @@ DEFAULT_BASE = "bert-base-uncased"
 REVISIONS_FILE = "revisions.json"
 WEIGHTS_FILE = "model.safetensors"
 
+_END_OF_A_SENTENCE = re.compile(r"\. (?=[A-Z])")
 # Without this, `transformers` asks a service on the Hub to convert a model that has no safetensors weights.
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 # The settings below are global, so two threads could restore each other's.
@@ -87,10 +89,9 @@ def _load(auto_class: str, name: str, **options: Any) -> Any:
         with quietly(), _without_conversion():
             return getattr(transformers, auto_class).from_pretrained(name, trust_remote_code=False, **options)
     except Exception as error:  # The Hub client, the file formats and the network each raise their own kinds.
-        first_line = str(error).strip().partition("\n")[0]
+        cause = _END_OF_A_SENTENCE.split(" ".join(str(error).split()))[0].rstrip(".")
         raise ModelError(
-            f"Cannot load the model `{name}` ({first_line.rstrip('.')}). "
-            "Give a Hugging Face model name or a local model folder."
+            f"Cannot load the model `{name}` ({cause}). Give a Hugging Face model name or a local model folder."
         ) from error
 
 

@@ -16,7 +16,7 @@ def is_running(job: lexigraph.Job | None) -> bool:
 
 
 @st.fragment(run_every=1)
-def watch(line: Line, sentence: str) -> None:
+def watch(line: Line, sentence: str, can_cancel: bool = True) -> None:
     """The running job, until it ends. Then the whole page is drawn again."""
     job = line.job()
     if job is None or job.state != "running":
@@ -30,21 +30,25 @@ def watch(line: Line, sentence: str) -> None:
             st.progress(job.progress, stage)
         for warning in job.warnings[-1:]:
             warn(warning)
-        if writable():
+        if writable() and can_cancel:
             st.button("Cancel", key=f"cancel {line.record}", on_click=line.cancel)
         if len(job.losses) > 1:
             charts.loss_curve(job.losses)
 
 
-def show_ending(job: lexigraph.Job, what: str) -> None:
+def show_ending(line: Line, job: lexigraph.Job, what: str) -> None:
     """A job's failure or cancellation, or else its warnings. `what` is a noun, such as "training"."""
     if job.state == "failed":
         warn(job.failure, before=f"The last {what} failed. ")
     elif job.state == "cancelled":
         st.caption(f"The last {what} was cancelled.")
-    else:
+    elif job.action != "train":  # A run's card has its own.
         for warning in job.warnings:
             warn(warning)
+    if writable():
+        st.button(
+            "Dismiss", key=f"dismiss {line.record}", type="tertiary", icon=":material/close:", on_click=line.dismiss
+        )
 
 
 def updating(status: lexigraph.Status) -> None:
@@ -56,6 +60,7 @@ def updating(status: lexigraph.Status) -> None:
             watch(training, "Updating. It goes on if you close this page.")
             return
         _last_update(job)
+        show_ending(training, job, "update")
     never_linked = bool(status.edges.get("DEFINED_AS")) and not names_of(status, "link")
     steps = [step for step in workspace().update(dry_run=True) if step.action != "skip"] if status.stale else []
     plan = ["Join the words that have similar definitions."] if never_linked else []
@@ -71,12 +76,10 @@ def updating(status: lexigraph.Status) -> None:
 
 
 def _planned(step: lexigraph.Step) -> str:
-    doing = f"Link `{step.name}` again" if step.action == "link" else f"Train `{step.name}` again"
-    return f"{doing}: {step.reason}."
+    return f"{step.action.capitalize()} `{step.name}` again: {step.reason}."
 
 
 def _last_update(job: lexigraph.Job) -> None:
-    show_ending(job, "update")
     if job.state != "done":
         return
     done = ["linked the sources"] if job.settings["link"] else []

@@ -48,6 +48,18 @@
     if (isInSearchBox(event) && event.key === "Enter") last = null;
   }, true);
 
+  // A cited sentence comes into view once, when it first appears. The keyboard goes on from there.
+  let shown = null;
+  new MutationObserver(() => {
+    const cited = document.querySelector("[data-stale=false] .lx-cited");
+    if (!location.search.includes("at=")) shown = null;
+    else if (cited && shown !== location.href + cited.textContent) {
+      shown = location.href + cited.textContent;
+      cited.scrollIntoView({ block: "center" });
+      cited.focus({ preventScroll: true });
+    }
+  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["data-stale"] });
+
   // The graph component lays a side panel and buttons over its drawing, and cannot turn them off.
   const FRAME_STYLE = `
     #infopanel { display: none; }

@@ -6,37 +6,33 @@ import altair as alt
 import numpy as np
 import streamlit as st
 
-from lexigraph.ui.text import BLUE, ORANGE
+from lexigraph.ui.text import BLUE, GREY, ORANGE
 
 _MAP_HEIGHT = 380
-# The room that a label takes, as a share of the map.
-_LABEL_HEIGHT = 0.05
-_LETTER_WIDTH = 0.018
+_LABEL_COLUMN = 1.15  # The points lie between 0 and 1.
+_LONGEST_LABEL = 150  # In pixels.
 
 
 def word_map(words: Sequence[str], vectors: Sequence[np.ndarray]) -> None:
     """The first word among the rest, on the two principal directions of their unit vectors."""
     points = _flatten(vectors)
-    label_heights = _apart(words, points)
     rows = []
-    for word, (x, y), label_height in zip(words, points.tolist(), label_heights, strict=True):
-        rows.append({"word": word, "x": x, "y": y, "label": label_height, "color": BLUE, "size": 60})
+    for word, (x, y), height in zip(words, points.tolist(), label_heights(points), strict=True):
+        rows.append({"word": word, "x": x, "y": y, "left": _LABEL_COLUMN, "height": height, "color": BLUE, "size": 60})
     rows[0].update(color=ORANGE, size=200)
-    across = alt.Scale(domain=[-0.05, 1.3])  # Labels need room on the right.
-    up = alt.Scale(domain=[min(label_heights) - 0.05, 1.05])
-    base = alt.Chart(alt.Data(values=rows), height=_MAP_HEIGHT).encode(alt.X("x:Q", axis=None, scale=across))
-    dots = base.mark_circle(opacity=1).encode(
-        alt.Y("y:Q", axis=None, scale=up),
-        alt.Color("color:N", scale=None),
-        alt.Size("size:Q", scale=None),
-        tooltip="word:N",
+    across, up = alt.Scale(domain=[-0.05, _LABEL_COLUMN], nice=False), alt.Scale(domain=[-0.05, 1.05], nice=False)
+    base = alt.Chart(alt.Data(values=rows), height=_MAP_HEIGHT)
+    at_point = base.encode(alt.X("x:Q", axis=None, scale=across), alt.Y("y:Q", axis=None, scale=up))
+    lines = at_point.mark_rule(color=GREY, opacity=0.5).encode(x2="left:Q", y2="height:Q")
+    dots = at_point.mark_circle(opacity=1).encode(
+        alt.Color("color:N", scale=None), alt.Size("size:Q", scale=None), tooltip="word:N"
     )
     ink = "#fafafa" if st.context.theme.type == "dark" else "#31333f"
-    labels = base.mark_text(align="left", dx=10, fontSize=13, color=ink).encode(
-        alt.Y("label:Q", axis=None, scale=up), text="word:N"
+    labels = base.mark_text(align="left", dx=4, fontSize=13, color=ink, limit=_LONGEST_LABEL).encode(
+        alt.X("left:Q", axis=None, scale=across), alt.Y("height:Q", axis=None, scale=up), text="word:N"
     )
     with st.container(border=True):
-        st.altair_chart(dots + labels, alt="The word among its nearest known words")
+        st.altair_chart(lines + dots + labels, alt="The word among its nearest words")
 
 
 def _flatten(vectors: Sequence[np.ndarray]) -> np.ndarray:
@@ -48,17 +44,10 @@ def _flatten(vectors: Sequence[np.ndarray]) -> np.ndarray:
     return (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
 
 
-def _apart(words: Sequence[str], points: np.ndarray) -> list[float]:
-    """A height for each label: its point's, moved down until it is clear of those above."""
-    heights: dict[int, float] = {}
-    for at in np.argsort(-points[:, 1]).tolist():
-        x, y = points[at].tolist()
-        for other, taken in heights.items():
-            gap = x - points[other, 0]
-            if -_LETTER_WIDTH * len(words[at]) < gap < _LETTER_WIDTH * len(words[other]):
-                y = min(y, taken - _LABEL_HEIGHT)
-        heights[at] = y
-    return [heights[at] for at in range(len(words))]
+def label_heights(points: np.ndarray) -> list[float]:
+    """The labels stand in one column, a row each, in the order of their points. So none can cover another."""
+    ranks = np.argsort(np.argsort(points[:, 1], kind="stable"))
+    return (ranks / max(len(points) - 1, 1)).tolist()
 
 
 def loss_curve(losses: Sequence[float]) -> None:

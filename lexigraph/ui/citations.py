@@ -9,7 +9,7 @@ from lexigraph.ui.shared import workspace
 from lexigraph.ui.text import Html, html, note
 
 _ARROW = re.compile(r" (<?)-\[(.+?)\]->? ")
-_LONGEST_SENTENCE = 260
+_LONGEST_SENTENCE = 400
 """Characters. A longer one is cut around the word that it is cited for."""
 
 
@@ -47,7 +47,7 @@ def _place(item: Cited) -> str:
     name = item.document or ""
     if item.document_id:
         return links.to_document(name, item.document_id, item.place)
-    return links.to_word(name) if name and _is_concept(name) else name
+    return links.to_word(name, "its definition") if name and _is_concept(name) else name
 
 
 def _is_concept(name: str) -> bool:
@@ -62,10 +62,10 @@ def linked_path(path: str) -> Html:
     parts = []
     done = 0
     for arrow in _ARROW.finditer(path):
-        relation = arrow[2].replace("_", " ")
+        relation = lexigraph.plain_relation(f"inverse {arrow[2]}" if arrow[1] else arrow[2])
         parts += [
             links.to_word(path[done : arrow.start()]),
-            note(f" ← {relation} – " if arrow[1] else f" – {relation} → "),
+            note(f" – {relation} → "),
         ]
         done = arrow.end()
     return html(*parts, links.to_word(path[done:]))

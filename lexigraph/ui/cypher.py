@@ -35,17 +35,13 @@ def show() -> None:
 
 def _editor(status: lexigraph.Status) -> None:
     state = st.session_state
-    recipes = {recipe.title: recipe.query for recipe in lexigraph.cookbook()}
-
-    def use_recipe() -> None:
-        state.query = recipes[state.recipe]
-
+    recipes = {recipe.title: recipe for recipe in lexigraph.cookbook()}
     if "query" not in state:
         state.recipe = _FIRST_RECIPE
-        use_recipe()
+        state.query = recipes[_FIRST_RECIPE].query
         examples = dict.fromkeys(filter(None, [state.get("last_word"), *first_words(status)]))
         state.update(zip(("parameter word", "parameter other"), examples, strict=False))
-    st.selectbox("Cookbook", recipes, on_change=use_recipe, **kept("recipe"))
+    _cookbook(recipes)
     query = st.text_area("Query", height=160, **kept("query"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         asked = st.button("Run", type="primary", icon=":material/play_arrow:")
@@ -58,6 +54,27 @@ def _editor(status: lexigraph.Status) -> None:
             state.result = Result(query, parameters, _run(query, parameters, seconds))
     if result := state.get("result"):
         cypher_results.show(result, is_current=(result.query, result.parameters) == (query, parameters))
+
+
+def _cookbook(recipes: dict[str, lexigraph.Recipe]) -> None:
+    """Choosing a recipe replaces another recipe. A query that was typed goes only on a click, and can be had back."""
+    state = st.session_state
+
+    def use_recipe(is_asked: bool) -> None:
+        if state.query.strip() not in ("", *(recipe.query for recipe in recipes.values())):
+            if not is_asked:
+                return
+            state["typed query"] = state.query
+        state.query = recipes[state.recipe].query
+
+    chosen = recipes[st.selectbox("Cookbook", recipes, on_change=use_recipe, args=(False,), **kept("recipe"))]
+    with st.container(gap="xsmall"):
+        if chosen.note:
+            st.caption(text.message(chosen.note))
+        if state.query != chosen.query:
+            st.button("Use this recipe in place of the query", on_click=use_recipe, args=(True,))
+        elif "typed query" in state:
+            st.button("Bring back my query", on_click=state.update, kwargs={"query": state["typed query"]})
 
 
 def _parameter_field(name: str) -> Any:
@@ -95,6 +112,8 @@ def _schema(status: lexigraph.Status) -> None:
         arrow = "–" if edge.symmetric else "→"
         joins = f"{edge.start.label} {arrow} {edge.end.label}"
         properties = ", ".join(edge.properties)
-        edges.append({"edge": name, "joins": joins, "properties": properties, "count": status.edges[name]})
+        edges.append(
+            {"edge": name, "meaning": edge.label, "joins": joins, "properties": properties, "count": status.edges[name]}
+        )
     text.table(edges)
     st.caption("Every edge also has `source`. Match an edge marked – without a direction. Queries here can only read.")

@@ -1,6 +1,7 @@
 """A query's rows as a table, a file and a drawing."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,8 @@ from lexigraph.ui.drawing import EDGE_COLORS, Drawing
 MOST_DRAWN = 150
 _MOST_ROWS_DRAWN = 40
 _NODE_COLORS = {"Word": text.GREY, "Concept": text.BLUE, "Definition": text.ORANGE, "Document": EDGE_COLORS["MENTIONS"]}
+_NAMES_A_RELATION = re.compile(r"\brelation$|\b(type|label)\(", re.IGNORECASE)
+_IS_A_REMARK = re.compile(r"\b(source|title|url|split|scope|properties)$", re.IGNORECASE)
 _EDGE_KINDS = {"NAMES": "Synonym", "RELATED": "Concept relation"}
 
 
@@ -108,28 +111,40 @@ def draw(result: Result) -> tuple[Drawing, str]:
     of_values = _of_values(result)
     if of_values.nodes:
         return of_values, f"The query returned values, so this draws its first {_MOST_ROWS_DRAWN} rows. {advice}"
-    return of_values, f"The rows have no nodes and no text to draw. {advice}"
+    return of_values, f"The rows have no nodes and no words to draw. {advice}"
 
 
 def _of_values(result: Result) -> Drawing:
-    """Each row's first text, joined to the words that the query was given, or else to the row's second text."""
+    """Each row is a chain: from the words that the query was given, through its texts in their order.
+
+    A relation's name labels the link after it. A source, a title or an address is not drawn.
+    """
     drawing = Drawing()
     given = [value for value in result.parameters.values() if isinstance(value, str) and value]
+    roles = {column: _role(column, result.query) for column in result.rows.columns}
     for row in result.rows[:_MOST_ROWS_DRAWN]:
-        texts = [(column, value) for column, value in row.items() if isinstance(value, str)]
-        if not texts:
-            continue
-        _, first = texts[0]
-        drawing.node(first, first)
-        for word in given:
+        texts = [(roles[column], value) for column, value in row.items() if isinstance(value, str) and value]
+        labels = [lexigraph.plain_relation(value) for role, value in texts if role == "relation"]
+        things = [value for role, value in texts if role == "thing"]
+        ends = [] if set(given) & set(things) or not things else given
+        for word in ends:
             drawing.node(word, word, main=True)
-            if word != first:
-                drawing.edge(word, first, "Row")
-        if not given and len(texts) > 1:
-            _, second = texts[1]
-            drawing.node(second, second)
-            drawing.edge(first, second, "Row", directed=True)
+        for thing in things:
+            drawing.node(thing, thing, main=thing in given)
+            label = labels.pop(0) if ends and labels else ""
+            for end in (end for end in ends if end != thing):
+                drawing.edge(end, thing, "In one row", label)
+            ends = [thing]
     return drawing
+
+
+def _role(column: str, query: str) -> str:
+    """By the column's name, and by the expression that it is a name for."""
+    named = re.search(rf"(\S+)\s+AS\s+`?{re.escape(column)}(?!\w)", query, re.IGNORECASE)
+    words = (column, named[1]) if named else (column,)
+    if any(map(_NAMES_A_RELATION.search, words)):
+        return "relation"
+    return "remark" if any(map(_IS_A_REMARK.search, words)) else "thing"
 
 
 def _elements(value: Any) -> Iterator[dict[str, Any]]:
@@ -151,6 +166,6 @@ def _of_elements(elements: list[dict[str, Any]]) -> Drawing:
             name = edge["_type"]
             kind = name if name in EDGE_COLORS else _EDGE_KINDS.get(name, "Other")
             directed = name not in lexigraph.EDGES or not lexigraph.EDGES[name].symmetric
-            label = "" if kind == name else name  # The legend names a kind already.
-            drawing.edge(edge["_start"], edge["_end"], kind, str(edge.get("relation") or label), directed)
+            label = lexigraph.plain_relation(str(edge.get("relation") or name))
+            drawing.edge(edge["_start"], edge["_end"], kind, "" if kind == name else label, directed)
     return drawing

@@ -1,13 +1,16 @@
 """Data: the sources, adding and removing them, and updating what depends on them."""
 
+from typing import Any
+
 import streamlit as st
 
 import lexigraph
 from lexigraph.ui import background, nouns, text, upload
-from lexigraph.ui.shared import READ_ONLY, explaining, workspace, writable
+from lexigraph.ui.shared import READ_ONLY, explaining, next_steps, warn, workspace, writable
 from lexigraph.ui.wording import SOURCE_KINDS
 
 _KIND_NAMES = SOURCE_KINDS | {"link": "Similar definitions"}
+_AS = {"corpus": "documents", "definitions": "a glossary", "triples": "an ontology", "vectors": "word vectors"}
 
 
 def show() -> None:
@@ -16,16 +19,16 @@ def show() -> None:
     job = ingesting.job()  # Before the status, which then has any source that the job has added.
     status = workspace().status()
     background.announce_removal()
-    sources, adding = st.columns([2, 3], gap="large")
+    adding, sources = st.columns([3, 2], gap="large")
     with sources, explaining():
         st.subheader("Sources")
         with st.container():
             background.updating(status)
         _sources(status)
     with adding, explaining():
-        st.subheader("Add a source")
+        st.subheader("Add files")
         with st.container():
-            if job:
+            if job and job.action == "add":
                 _last_ingest(ingesting, job, status)
         if writable():
             upload.show(status, job)
@@ -34,18 +37,28 @@ def show() -> None:
 
 
 def _last_ingest(ingesting: lexigraph.Ingesting, job: lexigraph.Job, status: lexigraph.Status) -> None:
-    name = job.settings["name"]
     if job.state == "running":
-        background.watch(ingesting, f"Ingesting `{name}`. It goes on if you close this page.")
+        names = ", ".join(f"`{one['name']}`" for one in job.settings["planned"])
+        background.watch(ingesting, f"Adding {names}. It goes on if you close this page.")
         return
-    if job.state == "done":
-        if not any(source.name == name for source in status.sources):
-            return
-        done = f"Ingested {name}: {nouns.counts(job.result['counts'])}."
-        if "appended" in job.result["details"]:
-            done = f"Added {nouns.counted(job.result['details']['appended'], 'document')} to {name}."
-        st.success(text.literal(done))
-    background.show_ending(job, "ingest")
+    present = {source.name for source in status.sources}
+    added = [one for one in job.result or () if one["source"] and one["name"] in present]
+    for one in job.result or ():
+        if one["failure"]:
+            warn(lexigraph.Message.from_json(one["failure"]), before=f"`{one['paths'][0]}` was not added. ")
+    if added:
+        st.success("\n\n".join(text.literal(_done(one["source"])) for one in added))
+    if any(one["kind"] != "vectors" for one in added):
+        next_steps(fill="Ask a question", terms="Review the terms")
+    if any(one["kind"] == "vectors" for one in added):
+        next_steps(models="Train a model for these vectors")
+    background.show_ending(ingesting, job, "ingest")
+
+
+def _done(source: dict[str, Any]) -> str:
+    if "appended" in source["details"]:
+        return f"Added {nouns.counted(source['details']['appended'], 'document')} to {source['name']}."
+    return f"Added {source['name']} as {_AS[source['kind']]}: {nouns.counts(source['counts'])}."
 
 
 def _sources(status: lexigraph.Status) -> None:
@@ -64,7 +77,5 @@ def _source(source: lexigraph.Source, why_stale: str | None) -> None:
             st.badge("Stale", color="orange", help=text.message(f"It needs an update: {why_stale}."))
         st.space("stretch")
         if writable():
-            background.offer_removal(
-                "source", source.name, "Its nodes and edges go too, and models that used it become stale."
-            )
+            background.offer_removal("source", source.name, "Nothing that it says will be in any answer.")
     st.caption(nouns.counts(source.counts))

@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 from streamlit_cytoscape import EdgeStyle, Event, NodeStyle, streamlit_cytoscape
 
+import lexigraph
 from lexigraph.ui import layouts
 from lexigraph.ui.text import BLUE, GREY, legend
 
@@ -25,9 +26,9 @@ EDGE_COLORS = {
     "OCCURS_WITH": "#a9743a",
     "OVERLAPS": "#15aabf",
     "Other": "#9c6ade",
-    "Row": GREY,
+    "In one row": GREY,
 }
-_LONGEST_RELATION = 14
+_LONGEST_RELATION = 20
 _LONGEST_LABEL = 36
 _LABEL_WIDTH = 20
 """Characters on a line. Two short lines leave the words larger on a phone than one long one does."""
@@ -140,7 +141,11 @@ class Drawing:
             events=[Event("click", "tap", "node")] if on_click else [],
         )
         kinds = {edge["kind"] for edge in self.edges.values()}
-        legend({kind: color for kind, color in EDGE_COLORS.items() if kind in kinds})
+        legend({_in_the_legend(kind): color for kind, color in EDGE_COLORS.items() if kind in kinds})
+
+
+def _in_the_legend(kind: str) -> str:
+    return lexigraph.EDGES[kind].label.capitalize() if kind in lexigraph.EDGES else kind
 
 
 def _shortened(text: str, most: int) -> str:

@@ -5,8 +5,8 @@ from contextlib import suppress
 import streamlit as st
 
 import lexigraph
-from lexigraph.ui import nouns, search, term_details, text, word_graph
-from lexigraph.ui.shared import filled_status, names_of, pages, workspace
+from lexigraph.ui import nouns, spelling, term_details, text, word_graph
+from lexigraph.ui.shared import filled_status, names_of, next_steps, workspace
 
 _FIRST_WORDS = 5
 _EVERYDAY_WORDS = ("puppy", "bank", "violin", "light", "river")
@@ -17,12 +17,13 @@ def show() -> None:
     box, hints = st.columns([1, 2], vertical_alignment="center")
     options = {"type": "search", "live": "300ms", "bind": "query-params", "label_visibility": "collapsed"}
     typed = box.text_input("Word", key="word", placeholder="Search for a word or a term", **options).strip()  # type: ignore[call-overload]
+    suggested = spelling.suggestions(typed) if typed else first_words(status)
     with hints:
-        search.offer(search.suggestions(typed) if typed else first_words(status), "word")
+        spelling.offer(suggested, "word")
     if not typed:
         _welcome(status)
         return
-    word, page = _find(typed)
+    word, page = _find(typed, bool(suggested))
     st.session_state.last_word = word or page.term
     details, links = st.columns(2, gap="large")
     with details:
@@ -55,21 +56,20 @@ def _welcome(status: lexigraph.Status) -> None:
         "Search for a word, a term or a concept's id to see its names, meanings, documents and links. "
         f"The graph has {nouns.counts(status.nodes)}."
     )
-    st.page_link(pages()["terms"], label="See the terms of your documents", icon=":material/list_alt:")
-    st.page_link(pages()["documents"], label="Mark the terms in a text of your own", icon=":material/article:")
+    next_steps(fill="Ask a question", terms="Review the terms", documents="Read the documents")
 
 
-def _find(typed: str) -> tuple[str | None, lexigraph.TermPage]:
+def _find(typed: str, has_suggestions: bool) -> tuple[str | None, lexigraph.TermPage]:
     """The graph's word for what was typed, if it has one, and the term's page."""
-    word = search.spelling(typed)
+    word = spelling.in_the_graph(typed)
     try:
         page = workspace().show(word or typed, term_details.FIRST_SHOWN)
     except lexigraph.InputError as error:
         if word is None:
-            advice = "Check its spelling, or choose a suggestion."
+            advice = "Choose a suggestion, or check its spelling." if has_suggestions else "Check its spelling."
             raise lexigraph.UnknownWord(f"`{typed}` is not in the graph or in a document. {advice}") from error
         page = lexigraph.TermPage(word, [], [], [], [], [], 0, 0, [])  # A sign is a word of the graph, but no term.
     is_an_id = any(concept.id == typed for concept in page.concepts)
     if word is None or is_an_id:
-        word = search.spelling(page.term) or word
+        word = spelling.in_the_graph(page.term) or word
     return word, page

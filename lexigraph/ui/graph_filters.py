@@ -1,5 +1,6 @@
 """The filters of Explore's graph. They hold from one word to the next, so the page says when one is on."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
@@ -12,10 +13,11 @@ from lexigraph import Neighbor
 from lexigraph.ui import text
 from lexigraph.ui.shared import kept, workspace
 
-_RANKED = 40
-"""Neighbours under each relation, and the most that are drawn."""
+RANKED = 40
+"""Neighbours under each relation at first, and the most that are drawn."""
 _DRAWN = 16
 _FRAGMENT = regex.compile(r"##\w+|\W+")
+_OF_PIECES = ("PMI", "TFIDF", "NEXT", "inverse NEXT")
 
 
 @dataclass(frozen=True)
@@ -44,19 +46,23 @@ class Filters:
         """A few words about each filter that may hide a link."""
         found = []
         if self.relations:
-            found.append(f"only {', '.join(self.relations)}")
+            found.append(f"only {', '.join(f'“{lexigraph.plain_relation(name)}”' for name in self.relations)}")
         if self.sources:
             found.append(f"only from {', '.join(self.sources)}")
         if self.min_weight:
             found.append(f"a weight of at least {self.min_weight:g}")
         return found
 
-    def under_any_relation(self, word: str) -> list[Neighbor]:
-        found = workspace().neighbors(word, top=_RANKED, sources=self.sources, min_weight=self.min_weight)
-        return [neighbor for neighbor in found if self.pieces or not _FRAGMENT.fullmatch(neighbor.word)]
+    def under_any_relation(self, word: str, top: int) -> list[Neighbor]:
+        return workspace().neighbors(word, top=top, sources=self.sources, min_weight=self.min_weight)
 
     def passing(self, neighbors: list[Neighbor]) -> list[Neighbor]:
-        return [neighbor for neighbor in neighbors if not self.relations or neighbor.relation in self.relations]
+        """The relations between word pieces pass only if they are asked for."""
+        if self.relations:
+            neighbors = [one for one in neighbors if one.relation in self.relations]
+        elif not self.pieces:
+            neighbors = [one for one in neighbors if one.relation not in _OF_PIECES]
+        return [one for one in neighbors if self.pieces or not _FRAGMENT.fullmatch(one.word)]
 
     def path(self, word: str, other: str) -> list[Neighbor]:
         return workspace().path_between(
@@ -65,11 +71,12 @@ class Filters:
 
     def show_fields(self, status: lexigraph.Status, present: Iterable[str]) -> None:
         """`present` are the relations around the words on the screen."""
-        st.multiselect("Relations", sorted({*present, *self.relations}), placeholder="All", **kept("relations"))
+        labels = _labels({*present, *self.relations})
+        st.multiselect("Relations", labels, format_func=labels.__getitem__, placeholder="All", **kept("relations"))
         st.multiselect("Sources", _source_names(status), placeholder="All", width=320, **kept("sources"))
-        hint = "For the edges that have a weight, such as PMI."
+        hint = "For the links that have a weight, such as those between related terms."
         st.number_input("Least weight", 0.0, step=0.1, help=hint, **kept("least weight"))
-        st.slider("Neighbours to draw", 4, _RANKED, _DRAWN, **kept("drawn"))
+        st.slider("Neighbours to draw", 4, RANKED, _DRAWN, **kept("drawn"))
         st.checkbox("Word pieces and punctuation", **kept("pieces"))
 
     def announce(self) -> None:
@@ -83,3 +90,10 @@ class Filters:
 
 def _source_names(status: lexigraph.Status) -> list[str]:
     return [source.name for source in status.sources if source.kind != "vectors"]
+
+
+def _labels(relations: set[str]) -> dict[str, str]:
+    """Two that read alike also get their own names."""
+    plain = {name: lexigraph.plain_relation(name) for name in sorted(relations, key=lexigraph.plain_relation)}
+    uses = Counter(plain.values())
+    return {name: label if uses[label] == 1 else f"{label} ({name})" for name, label in plain.items()}

@@ -3,6 +3,7 @@
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
@@ -14,38 +15,46 @@ from lexigraph.ui.shared import answering, kept, workspace
 from lexigraph.ui.word_list import WordList
 
 MOST_WORDS = 20_000
+CONFIDENCE = "The confidence is how often such evidence puts a known word among the 10 nearest to its own vector."
 _LONGEST_LIST = 5_000_000
 _WORDS_NAMED = 30
 _BASES = {"known": "the table's own", "graph": "imputed", "spelling": "from spelling alone", "none": "none"}
+
+
+class Choice(NamedTuple):
+    """The first arguments of `Workspace.imputer`."""
+
+    space: str
+    run: str | None
 
 
 @dataclass(frozen=True)
 class _Done:
     """`origins` says where each word's definition came from, if it was given one."""
 
-    run: str
+    choice: Choice
     pasted: str
     listed: WordList
     answers: list[lexigraph.Imputation]
     origins: list[str | None]
 
 
-def show(run: lexigraph.Run) -> None:
+def show(choice: Choice) -> None:
     state = st.session_state
-    label = "Words, one a line, each with a definition after a colon if you have one"
+    label = "Words, one a line, each with a definition after a colon or a comma if you have one"
     hint = "oncolytic\nblack hole\nsnorfle: a small dog with long ears"
     pasted = st.text_area(label, placeholder=hint, height=180, **kept("word list"))
     if st.button("Impute all", type="primary"):
         state["imputed list"] = None
         with st.spinner("Imputing"):
-            state["imputed list"] = _impute(run.name, pasted)
+            state["imputed list"] = _impute(choice, pasted)
     if done := state.get("imputed list"):
-        if (done.run, done.pasted) != (run.name, pasted):
+        if (done.choice, done.pasted) != (choice, pasted):
             st.caption("These vectors are from an earlier list or model. Press “Impute all” for the one above.")
         _report(done)
 
 
-def _impute(run: str, pasted: str) -> _Done:
+def _impute(choice: Choice, pasted: str) -> _Done:
     too_long = lexigraph.InputError(f"The list may have {MOST_WORDS:,} words. Split it, and impute one part at a time.")
     if len(pasted) > _LONGEST_LIST:
         raise too_long
@@ -54,7 +63,7 @@ def _impute(run: str, pasted: str) -> _Done:
         raise lexigraph.InputError("The list has no words. Type or paste some, one a line.")
     if len(listed.definitions) > MOST_WORDS:
         raise too_long
-    model = workspace().kg2vec(run)
+    model = workspace().imputer(*choice)
     requests = []
     origins = []
     for word, own in listed.definitions.items():
@@ -63,18 +72,18 @@ def _impute(run: str, pasted: str) -> _Done:
         origins.append(_origin(request, is_own=bool(own)))
     with answering:
         answers = model.impute_all(requests, top=0)
-    return _Done(run, pasted, listed, answers, origins)
+    return _Done(choice, pasted, listed, answers, origins)
 
 
-def request_for(word: str, model: lexigraph.Imputer) -> lexigraph.Request:
+def request_for(word: str, model: lexigraph.Imputer | lexigraph.FieldSpace) -> lexigraph.Request:
     """A word with what was typed and looked up for it under "One word", so that a list gives it the same vector.
 
-    A look-up finds every sense of a spelling, so it is read only for a word that the table lacks.
+    A look-up finds every sense of a spelling, so it never takes the place of a table's row.
     """
-    state = st.session_state
-    is_typed = state.get("word to impute", "").strip() == word
-    definition, example = (state.get(key, "").strip() if is_typed else "" for key in ("definition", "example sentence"))
-    definitions = filter(None, [definition, *(look_up.definitions_of(word) if model.lacks([word]) else ())])
+    typed = st.session_state.get("typed for", {}).get(word, {})
+    definition, example = (typed.get(key, "").strip() for key in ("definition", "example sentence"))
+    has_a_row = isinstance(model, lexigraph.Imputer) and not model.lacks([word])
+    definitions = filter(None, [definition, *(() if has_a_row else look_up.definitions_of(word))])
     return lexigraph.Request(word, "\n".join(definitions) or None, (example,) if example else ())
 
 
@@ -107,6 +116,10 @@ def _report(done: _Done) -> None:
         "Note": [answer.message.replace("`", "") for answer in answers],
     }
     percent = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, color="blue")
+    if all(answer.confidence is None for answer in answers):
+        del columns["Confidence"]
+    else:
+        st.caption(CONFIDENCE)
     st.dataframe(columns, column_config={"Confidence": percent}, placeholder="")
 
 

@@ -19,6 +19,10 @@ def to_concept(concept: lexigraph.Concept) -> Html:
     return to_word(concept.id, concept.name)
 
 
+def to_review(term: str, label: str) -> Html:
+    return tag("a", label, style="link", href="./terms?" + urlencode({"term": term}))
+
+
 def to_document(name: str, document_id: str, place: int | None = None) -> Html:
     """The document opens at the sentence in that `place`."""
     address = {"name": document_id} | ({} if place is None else {"at": str(place)})

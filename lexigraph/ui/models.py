@@ -7,8 +7,25 @@ import streamlit as st
 
 import lexigraph
 from lexigraph.ui import background, runs, text
-from lexigraph.ui.shared import READ_ONLY, NextStep, explaining, filled_status, kept, names_of, workspace, writable
+from lexigraph.ui.shared import (
+    READ_ONLY,
+    NextStep,
+    explaining,
+    filled_status,
+    kept,
+    names_of,
+    next_steps,
+    superseded,
+    workspace,
+    writable,
+)
 from lexigraph.ui.wording import LABELS, SOURCE_KINDS
+
+_USES = {
+    "mgbert": {"fill": "Fill a gap"},
+    "kg2vec": {"impute": "Impute a vector"},
+    "encoder": {"terms": "Review terms"},
+}
 
 
 def show() -> None:
@@ -35,8 +52,9 @@ def show() -> None:
             background.updating(status)
         if not status.runs:
             st.caption("There are none yet.")
+        replaced = superseded(status)
         for run in reversed(status.runs):
-            runs.show(run, status.stale.get(run.name))
+            runs.show(run, status.stale.get(run.name), run.name in replaced)
 
 
 def _last_training(training: lexigraph.Training, job: lexigraph.Job, status: lexigraph.Status) -> None:
@@ -46,7 +64,8 @@ def _last_training(training: lexigraph.Training, job: lexigraph.Job, status: lex
         return
     if any(run.name == job.run for run in status.runs):
         st.caption(f"The last training made {job.run}.")
-    background.show_ending(job, "training")
+        next_steps(**_USES.get(job.kind, {}))
+    background.show_ending(training, job, "training")
 
 
 def _start(status: lexigraph.Status, training: lexigraph.Training) -> None:
@@ -56,6 +75,7 @@ def _start(status: lexigraph.Status, training: lexigraph.Training) -> None:
         "Task", tasks, default=tasks[0], required=True, label_visibility="collapsed", **kept("task")
     )
     kind = kinds[task]
+    st.caption(kind.purpose or kind.help)
     settings = {}
     if kind.trains_on:
         names = names_of(status, kind.trains_on)

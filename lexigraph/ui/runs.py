@@ -7,7 +7,7 @@ import streamlit as st
 
 import lexigraph
 from lexigraph.ui import background, charts, text
-from lexigraph.ui.shared import trained_on, writable
+from lexigraph.ui.shared import trained_on, warn, writable
 
 _ROWS = {
     "base": "the plain base model",
@@ -34,17 +34,18 @@ _SCORES = {
     "synonyms": ("synonyms, %", "how often a hidden synonym finds its concept first"),
     "definitions": ("definitions, %", "how often a hidden definition does"),
     "parents": ("parents, %", "how often a hidden term's parent is among five"),
-    "gain": ("gain", "the points by which this run leads that row on the first score, with a 95% interval"),
 }
 """Each score's column, and what it measures."""
 
 
-def show(run: lexigraph.Run, stale: str | None) -> None:
+def show(run: lexigraph.Run, stale: str | None, is_superseded: bool) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{run.name}**", width="content")
             st.badge(lexigraph.MODEL_KINDS[run.kind].title.capitalize(), color="blue")
-            if stale:
+            if is_superseded:
+                st.badge("Superseded", color="gray", help="A newer run was trained in the same way.")
+            elif stale:
                 st.badge("Stale", color="orange")
             st.caption(text.literal(_about(run)))
             if writable():
@@ -54,6 +55,10 @@ def show(run: lexigraph.Run, stale: str | None) -> None:
         if run.metrics:
             text.table([{"model": _ROWS.get(name, name)} | _scores(metrics) for name, metrics in run.metrics.items()])
             st.caption(_key(run))
+            for sentence in _gains(run):
+                st.markdown(text.literal(sentence))
+        for parts in run.details.get("warnings", ()):
+            warn(lexigraph.Message.from_json(parts))
         for note in run.details["notes"]:
             st.markdown(text.message(plain_note(note, run)))
         if len(run.losses) > 1:
@@ -90,15 +95,23 @@ def _about(run: lexigraph.Run) -> str:
 
 
 def _scores(metrics: dict[str, Any]) -> dict[str, Any]:
-    """A cell for each score. A gain has its interval beside it."""
-    cells: dict[str, Any] = {}
-    for name, value in metrics.items():
-        if name.endswith("_interval"):
-            continue
-        column = _SCORES[name][0] if name in _SCORES else name.replace("_", " ")
-        if "gain" in name and (interval := metrics.get(f"{name}_interval")):
-            low, high = interval
-            cells[column] = text.Figure(f"{value:+.1f} [{low:.1f}, {high:.1f}]")
-        else:
-            cells[column] = text.Figure(text.number(value, 1))
-    return cells
+    scores = {name: value for name, value in metrics.items() if "gain" not in name and not name.endswith("_interval")}
+    return {_column(name): text.Figure(text.number(value, 1)) for name, value in scores.items()}
+
+
+def _column(score: str) -> str:
+    return _SCORES[score][0] if score in _SCORES else score.replace("_", " ")
+
+
+def _gains(run: lexigraph.Run) -> list[str]:
+    """A report has each gain in the row of the baseline that it is a gain over."""
+    sentences = []
+    for name, metrics in run.metrics.items():
+        if "gain" in metrics and "gain_interval" in metrics:
+            low, high = metrics["gain_interval"]
+            side = "ahead of" if metrics["gain"] >= 0 else "behind"
+            sentences.append(
+                f"This model is {abs(metrics['gain']):.1f} points {side} {_ROWS.get(name, name)} "
+                f"(95% interval of its lead: {low:.1f} to {high:.1f})."
+            )
+    return sentences

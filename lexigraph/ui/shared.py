@@ -17,9 +17,10 @@ from lexigraph.ui.wording import LABELS, pages_in, worded
 
 PAGES = {
     "explore": ("Explore", "hub"),
+    "fill": ("Fill", "edit_note"),
+    "search": ("Search", "search"),
     "terms": ("Terms", "list_alt"),
     "documents": ("Documents", "article"),
-    "fill": ("Fill the mask", "edit_note"),
     "impute": ("Impute", "scatter_plot"),
     "cypher": ("Cypher", "code"),
     "data": ("Data", "database"),
@@ -81,10 +82,25 @@ def warn(problem: lexigraph.Message, before: str = "") -> None:
         go_to(page)
 
 
-def go_to(page: str) -> None:
+def go_to(page: str, label: str | None = None) -> None:
     """A link to a page, unless it is the one that is open."""
     if urlsplit(st.context.url or "").path.rpartition("/")[2] != page:
-        st.page_link(pages()[page], label=f"Go to {PAGES[page][0]}", icon=":material/arrow_forward:")
+        st.page_link(pages()[page], label=label or f"Go to {PAGES[page][0]}", icon=":material/arrow_forward:")
+
+
+def next_steps(**labels: str) -> None:
+    """A row of links, by their pages."""
+    with st.container(horizontal=True):
+        for page, label in labels.items():
+            go_to(page, label)
+
+
+def page_of(count: int, size: int, key: str, first: int = 0, is_kept: bool = True) -> slice:
+    """Which of some items to show, with a control if they need several pages. It opens at the item `first`."""
+    total = -(-count // size)
+    options = kept(key) if is_kept else {"key": key}
+    page = st.pagination(total, default=first // size + 1, max_visible_pages=5, **options) if total > 1 else 1
+    return slice((page - 1) * size, page * size)
 
 
 def kept(key: str) -> dict[str, Any]:
@@ -119,11 +135,17 @@ def choose_run(kind: str) -> lexigraph.Run:
         labels = {name: f"{name} ({trained_on(run)})" for name, run in runs.items()}
         key = f"run since {name}"  # A newer run takes over from an earlier choice.
         name = st.selectbox(LABELS["run"], runs, format_func=labels.__getitem__, width=360, **kept(key))
-    if name in status.stale:
+    if name in status.stale and name not in superseded(status):
         st.caption(
             message(f"`{name}` is stale: {status.stale[name]} since it was trained. Update it on the Models page.")
         )
     return runs[name]
+
+
+def superseded(status: lexigraph.Status) -> set[str]:
+    """The stale runs that have been trained again since, so that there is nothing to do about them."""
+    stale = {run.name for run in status.runs} & status.stale.keys()
+    return stale - {step.name for step in workspace().update(dry_run=True)} if stale else stale
 
 
 def trained_on(run: lexigraph.Run) -> str:

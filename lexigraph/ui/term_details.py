@@ -28,7 +28,7 @@ def show(word: str | None, page: lexigraph.TermPage, has_corpus: bool) -> None:
         text.heading("In the documents")
         _sentences(page)
     if page.related:
-        st.html(_fact("Often with", [links.to_word(neighbor.word) for neighbor in page.related]))
+        st.html(fact("Often with", [links.to_word(neighbor.word) for neighbor in page.related]))
 
 
 def cited(mention: lexigraph.Mention) -> Html:
@@ -41,12 +41,12 @@ def _summary(word: str | None, page: lexigraph.TermPage) -> Html:
     if page.count:
         lines.append(note(f"{counted(page.count, 'mention')} in {counted(page.documents, 'document')}"))
     spellings = [spelling for spelling in (page.term, *page.variants) if spelling != (word or page.term)]
-    lines.append(_fact("Also spelled", [links.to_word(spelling) for spelling in spellings]))
+    lines.append(fact("Also spelled", [links.to_word(spelling) for spelling in spellings]))
     own = {spelling.casefold() for spelling in (page.term, *page.variants)}
     shortened = [pair for pair in page.abbreviations if pair.short.casefold() not in own]
     long_forms = [pair.long for pair in page.abbreviations if pair not in shortened]
-    lines.append(_fact("Stands for", [links.to_word(long_form) for long_form in long_forms]))
-    lines.append(_fact("Abbreviated", [links.to_word(pair.short) for pair in shortened]))
+    lines.append(fact("Stands for", [links.to_word(long_form) for long_form in long_forms]))
+    lines.append(fact("Abbreviated", [links.to_word(pair.short) for pair in shortened]))
     return html(*lines)
 
 
@@ -64,39 +64,39 @@ def _meanings(word: str | None, page: lexigraph.TermPage) -> None:
     if rest:
         parts.append(text.folded(counted(len(rest), "more meaning"), text.numbered(rest, len(first) + 1)))
     for scope, near in page.near_concepts.items():
-        parts.append(_fact(f"A {scope} synonym of", _concepts(near)))
-    parts.append(_fact("Begins the name of", _concepts(page.longer_concepts)))
+        parts.append(fact(f"A {scope} synonym of", _concepts(near)))
+    parts.append(fact("Begins the name of", _concepts(page.longer_concepts)))
     st.html(html(*parts))
 
 
 def _unplaced(concept: lexigraph.Concept) -> Html:
-    return html(concept.gloss or concept.name or "", " ", note(links.to_word(concept.id)))
+    return html(concept.gloss or concept.name or "", " ", note(links.to_word(concept.id, "more")))
 
 
 def _placed(concept: lexigraph.PlacedConcept, term: str) -> Html:
     names = [name for name in concept.names if name.casefold() != term.casefold()]
     other_parents = [parent for parent in concept.parents if parent not in concept.ancestors]
     place = [
-        _fact("Also called", [links.to_word(name) for name in names], most=4),
-        _fact("A kind of", _concepts(concept.ancestors), between=" › ", most=4),
-        _fact("Also a kind of", _concepts(other_parents)),
-        _fact("Its kinds", _concepts(concept.children), most=4),
+        fact("Also called", [links.to_word(name) for name in names], most=4),
+        fact("A kind of", _concepts(concept.ancestors), between=" › ", most=4),
+        fact("Also a kind of", _concepts(other_parents)),
+        fact("Its kinds", _concepts(concept.children), most=4),
     ]
-    more = [_fact(relation.replace("_", " "), _concepts(others)) for relation, others in concept.relations.items()]
+    relations = concept.relations.items()
+    more = [fact(lexigraph.plain_relation(name).capitalize(), _concepts(others)) for name, others in relations]
     for scope, synonyms in concept.near_synonyms.items():
-        more.append(_fact(f"{scope.capitalize()} synonyms", [links.to_word(synonym) for synonym in synonyms]))
-    more.append(_fact("In other ontologies", [links.to_word(other.id, other.name) for other in concept.counterparts]))
-    more.append(_fact("Cross-references", [reference.id for reference in concept.cross_references]))
-    if any(more):
-        place.append(text.folded("Its other relations", *more))
-    return html(concept.gloss or concept.name or "", " ", note(concept.id), *place)
+        more.append(fact(f"{scope.capitalize()} synonyms", [links.to_word(synonym) for synonym in synonyms]))
+    more.append(fact("In other ontologies", [links.to_word(other.id, other.name) for other in concept.counterparts]))
+    more.append(fact("Cross-references", [reference.id for reference in concept.cross_references]))
+    place.append(text.folded("Its other relations and its id", *more, fact("Id", [concept.id])))
+    return html(concept.gloss or concept.name or "", *place)
 
 
 def _concepts(concepts: Sequence[lexigraph.Concept]) -> list[Html]:
     return [links.to_concept(concept) for concept in concepts]
 
 
-def _fact(label: str, items: Sequence[str], between: str = ", ", most: int = 8) -> Html:
+def fact(label: str, items: Sequence[str], between: str = ", ", most: int = 8) -> Html:
     """A labelled line, or nothing if it has no items."""
     if not items:
         return html()

@@ -1,165 +1,82 @@
-"""Terms: a corpus's terms and abbreviations, which of them lack a definition, and a form to give one."""
+"""Terms: a queue of a corpus's terms to define or reject, and the glossary that grows from it."""
 
-from collections.abc import Callable
-from typing import Any
+import tempfile
+from pathlib import Path
 
 import streamlit as st
 
 import lexigraph
-from lexigraph.ui import links, term_details, text
-from lexigraph.ui.nouns import counted
-from lexigraph.ui.shared import (
-    READ_ONLY,
-    NextStep,
-    explaining,
-    filled_status,
-    kept,
-    names_of,
-    version,
-    workspace,
-    writable,
-)
+from lexigraph.ui import decisions, links, term_details, term_list, term_review, text
+from lexigraph.ui.shared import NextStep, explaining, filled_status, kept, names_of, version, workspace
 
-Row = dict[str, Any]
-_ALL = "All corpora"
-_NONE = "none"
-_HEIGHT = 560
-_TERM_COLUMNS = ("Term", "Mentions", "Documents", "Score", "Meaning", "Other spellings", "Concepts")
-_ABBREVIATION_COLUMNS = ("Short form", "Long form", "Times defined", "Meaning")
-_HELP = {
-    "Term": st.column_config.TextColumn(width=240),
-    "Other spellings": st.column_config.TextColumn(width=200),
-    "Score": st.column_config.NumberColumn(format="%.2f", help="How typical of the corpus it is, from 0 to 1."),
-    "Meaning": st.column_config.TextColumn(
-        width=105, help="It has a definition, or only names a concept, or has neither."
-    ),
+_FORMATS = {
+    "A spreadsheet (CSV)": ("csv", "glossary.csv"),
+    "A thesaurus (SKOS)": ("skos", "glossary.ttl"),
+    "Synonyms for Solr or Elasticsearch": ("synonyms", "synonyms.txt"),
+    "Patterns for spaCy": ("spacy", "patterns.jsonl"),
 }
 
 
 def show() -> None:
-    text.title("Terms")
     status = filled_status()
-    corpora = names_of(status, "corpus")
-    if not corpora:
-        raise NextStep("Terms come from a corpus, and there is none yet. Add documents on the Data page.", "data")
-    if any("matched_with" not in source.details for source in status.sources if source.kind == "corpus"):
-        with explaining():
-            raise NextStep("An older corpus has no terms yet. “Update” on the Data page finds them.", "data")
-    listing, side = st.columns([2, 1], gap="large")
-    with listing:
-        chosen = _listing(corpora, version(status))
-    with side, explaining():
-        _side(chosen)
-
-
-def _listing(corpora: list[str], graph_version: int) -> str | None:
-    """Show the table, and return the term of the selected row."""
-    lists: dict[str, tuple[Callable[..., list[Row]], tuple[str, ...]]] = {
-        "Terms": (_terms, _TERM_COLUMNS),
-        "Abbreviations": (_abbreviations, _ABBREVIATION_COLUMNS),
-    }
     with st.container(horizontal=True, vertical_alignment="center"):
-        hidden: dict[str, Any] = {"label_visibility": "collapsed"}
-        name = st.segmented_control("List", list(lists), default="Terms", required=True, **hidden, **kept("list"))
-        corpus = None
-        if len(corpora) > 1:
-            corpus = st.selectbox("Corpus", corpora, None, placeholder=_ALL, width=180, **hidden, **kept("corpus"))
-        wanted = st.text_input("Find", type="search", live="300ms", placeholder="Find", **hidden, **kept("find"))
-        only_undefined = st.toggle("Only those without a meaning", **kept("undefined"))
-    read, columns = lists[name]
-    every_row = read(corpus, graph_version)
-    rows = [row for row in every_row if wanted.strip().casefold() in _searched(row)]
-    if only_undefined:
-        rows = [row for row in rows if row["Meaning"] == _NONE]
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        data = lexigraph.as_csv(rows, columns)
-        st.download_button("Download CSV", data, f"{name.lower()}.csv", on_click="ignore", icon=":material/download:")
-        lacking = sum(row["Meaning"] == _NONE for row in every_row)
-        total = counted(len(every_row), name.lower().removesuffix("s"))
-        st.caption(f"{total}, {lacking:,} with no definition and no concept. The table has {len(rows):,}.")
-    if not rows:
-        return None
-    key = f"table {(name, corpus, wanted, only_undefined, graph_version)}"  # A selection is a row's place.
-    table = {column: [row[column] for row in rows] for column in columns}
-    event = st.dataframe(
-        table, height=_HEIGHT, column_config=_HELP, key=key, on_select="rerun", selection_mode="single-cell"
-    )
-    for at, _ in event.selection.cells:
-        return rows[at].get("Term") or rows[at]["Long form"]
-    return None
-
-
-def _searched(row: Row) -> str:
-    return "\n".join(value for name, value in row.items() if isinstance(value, str) and name != "Meaning").casefold()
-
-
-@st.cache_resource(max_entries=4, show_spinner="Listing the terms")
-def _terms(corpus: str | None, graph_version: int) -> list[Row]:
+        text.title("Terms")
+        with st.popover("Download the glossary", icon=":material/download:"):
+            _download(status)
+    reviewing, listing = st.columns([5, 4], gap="large")
     rows = []
-    for term in workspace().terms(corpus):
-        meaning = "concept only" if term.concepts else _NONE
-        values = [term.term, term.count, term.documents, term.score, "defined" if term.defined else meaning]
-        rows.append(dict(zip(_TERM_COLUMNS, [*values, "; ".join(term.variants), " ".join(term.concepts)], strict=True)))
-    return rows
+    with listing, explaining():
+        if not (corpora := names_of(status, "corpus")):
+            raise NextStep("Terms come from documents, and there are none yet. Add some on the Data page.", "data")
+        rows = term_list.show(corpora, version(status))
+        st.html(term_details.fact("Rejected", [links.to_review(term, term) for term in workspace().reject()]))
+    with reviewing, explaining():
+        _review(rows)
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _abbreviations(corpus: str | None, graph_version: int) -> list[Row]:
-    meanings: dict[str, str] = {}
-    for row in _terms(corpus, graph_version):
-        meanings |= {
-            spelling.casefold(): row["Meaning"] for spelling in [row["Term"], *row["Other spellings"].split("; ")]
-        }
-    rows = []
-    for pair in workspace().abbreviations(corpus):
-        values = [pair.short, pair.long, pair.count, meanings.get(pair.long.casefold(), _NONE)]
-        rows.append(dict(zip(_ABBREVIATION_COLUMNS, values, strict=True)))
-    return rows
-
-
-def _side(chosen: str | None) -> None:
+def _review(rows: list[term_list.Row]) -> None:
+    """The address has the open term. Without one, that is the list's first with no meaning."""
     state = st.session_state
-    if chosen and chosen != state.get("chosen term"):
-        state["term to define"] = chosen
-    state["chosen term"] = chosen
-    if saved := state.pop("defined", None):
-        state["new definition"] = ""
-        st.success(text.message(f"Defined `{saved}`, in the source `my-definitions`."))
-    hint = "Click a row, or type one"
-    term = st.text_input("Term", placeholder=hint, max_chars=200, **kept("term to define")).strip()
-    if writable():
-        _define(term)
-    else:
-        st.caption(READ_ONLY)
-    if term:
-        _about(term)
 
+    def open_typed() -> None:
+        st.query_params["term"] = " ".join(state["typed term"].split())
+        state["typed term"] = ""
 
-def _define(term: str) -> None:
-    definition = st.text_area("Definition", height=90, max_chars=5_000, **kept("new definition"))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        asked = st.button("Define", type="primary")
-        replace = st.checkbox("In place of my earlier ones", key=f"replace {st.session_state.get('saves', 0)} {term}")
-    if asked:
-        with explaining(), st.spinner("Saving"):
-            workspace().define(term, definition, replace=replace)
-            st.session_state.defined = term
-            st.session_state.saves = st.session_state.get("saves", 0) + 1  # The tick holds for one term, once.
-            st.rerun()
-
-
-def _about(term: str) -> None:
-    try:
-        page = workspace().show(term, term_details.FIRST_SHOWN)
-    except lexigraph.UnknownWord:
-        st.caption("No document or source has this term yet.")
+    terms = list(map(term_list.term_of, rows))
+    waiting = [term for term, row in zip(terms, rows, strict=True) if row["Meaning"] == term_list.NONE]
+    term = st.query_params.get("term", state.get("open term")) or next(iter(waiting), None)
+    state["open term"] = st.query_params.get("term", state.get("open term"))
+    hint = "Open another term, or add a new one"
+    options = {"placeholder": hint, "max_chars": 200, "label_visibility": "collapsed"}
+    st.text_input("Term", key="typed term", on_change=open_typed, **options)  # type: ignore[call-overload]
+    with st.container():
+        decisions.offer_undo()
+    if not term:
+        st.caption("Each term of the list has a meaning.")
         return
-    st.html(links.to_word(page.term, f"Open “{page.term}” in Explore"))
-    if page.definitions:
-        text.heading("Meaning")
-        shown = page.definitions[: term_details.FIRST_SHOWN]
-        st.html(text.numbered(text.credited(found.text, found.source, found.url) for found in shown))
-    if page.mentions:
-        text.heading("In the documents")
-        st.html(text.numbered(term_details.cited(mention) for mention in page.mentions))
+    later = set(terms[terms.index(term) + 1 :]) if term in terms else set()
+    others = [other for other in waiting if other != term]
+    term_review.show(term, next((other for other in others if other in later), others[0] if others else None))
+
+
+def _download(status: lexigraph.Status) -> None:
+    chosen = st.radio("Format", list(_FORMATS), **kept("glossary format"))
+    format, file_name = _FORMATS[chosen]
+    opened = workspace()
+
+    def as_file() -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            opened.export(Path(folder, file_name), format)
+            return Path(folder, file_name).read_bytes()
+
+    has_entries = _has_entries(version(status))
+    st.download_button(
+        "Save the glossary", as_file, file_name, on_click="ignore", type="primary", disabled=not has_entries
+    )
+    if not has_entries:
+        st.caption("It is empty so far. Define a term, or add a glossary on the Data page.")
+
+
+@st.cache_resource(max_entries=1, show_spinner=False)
+def _has_entries(graph_version: int) -> bool:
+    return bool(workspace().glossary())

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
@@ -13,6 +14,7 @@ BLUE = "#4c6ef5"
 GREY = "#9aa1ab"
 ORANGE = "#f08c00"
 _MOST_DECIMALS = 6
+_LEAST_SHARE = 0.0001
 _LONGEST_BAR = 70
 """A percentage of the row, which leaves room for the bar's number."""
 
@@ -122,7 +124,12 @@ def number(value: float, decimals: int = 2) -> str:
 
 
 def percent(share: float) -> str:
-    return number(100 * share, 1) + "%"
+    return "under 0.01%" if share < _LEAST_SHARE else number(100 * share, 1) + "%"
+
+
+def searchable(text: str) -> str:
+    """Without case or accents, so that "sjogren" finds "Sjögren"."""
+    return regex.sub(r"\p{Mn}", "", unicodedata.normalize("NFKD", text.casefold())).strip()
 
 
 def bar(value: float, longest: float, color: str, label: str) -> Html:

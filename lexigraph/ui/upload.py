@@ -1,127 +1,134 @@
-"""Adding a source: its files, where it goes, and the button that starts the ingest."""
+"""Adding files: what each was taken for, the user's corrections, and the button that starts the ingest."""
 
-import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 import lexigraph
-from lexigraph.ui import background, preview, text, upload_fields
+from lexigraph import Added
+from lexigraph.ui import background, dropped, preview, text, upload_fields
+from lexigraph.ui.dropped import Dropped
+from lexigraph.ui.nouns import counted
 from lexigraph.ui.shared import explaining, names_of, workspace
 from lexigraph.ui.wording import LABELS, SOURCE_KINDS
 
-_FORMATS = {
-    "corpus": "PDF, Word, HTML, Markdown, text, PubMed, PubTator or RIS exports, or tables. Several files, or a zip.",
-    "definitions": "Words with definitions: CSV, TSV, XLSX, JSONL, YAML, TBX, or a wiki dump.",
-    "triples": "OBO, OWL, Turtle, N-Triples, ConceptNet, KGX's two files, or any table with two columns to relate.",
-    "vectors": "GloVe, word2vec, fastText .vec or Numberbatch.",
-}
+_FORMATS = (
+    "Drop any mix: documents (PDF, Word, HTML, Markdown, text, tables or a zip), glossaries (tables, documents, YAML "
+    "or TBX), ontologies (OBO, OWL, Turtle or a table of relations) and word vectors."
+)
 _RESERVED = ("overlaps", "my-definitions", "wikimedia")
 """The sources that Lexigraph makes itself. An upload under one of these names would block that."""
+_CHOICES = SOURCE_KINDS | {"": "Leave it out"}
 _NEW = "A new source"
-_REPLACE = "Replace a source"
+_FILES_LISTED_APART = 6
 _LONGEST_NAME = 180
 
 
 @dataclass(frozen=True)
-class _Destination:
-    name: str
-    how: str
+class _Plan:
+    """What `add` would do with some files. The kind of those that are `unsure` is only a guess."""
 
-    @property
-    def button(self) -> str:
-        verb = {_NEW: "Ingest as", _REPLACE: "Replace"}.get(self.how, "Add to")
-        return f"{verb} {text.literal(self.name)}"
+    files: Dropped
+    rows: list[Added]
+    unsure: set[str] = field(default_factory=set)
+    warnings: list[lexigraph.Message] = field(default_factory=list)
 
 
 def show(status: lexigraph.Status, last_job: lexigraph.Job | None) -> None:
-    state = st.session_state
-    kinds = {label: kind for kind, label in SOURCE_KINDS.items()}
-    label = st.segmented_control("Kind", list(kinds), default="Corpus", required=True, label_visibility="collapsed")
-    kind = kinds[label]
-    st.caption(_FORMATS[kind])
-    started, ingested = state.get("ingest started", (None, []))
-    if last_job and last_job.state == "done" and started == last_job.started:
-        del state["ingest started"]  # The files stay until then, so that a failed ingest can be corrected.
-        state.ingested_files = [*state.get("ingested_files", []), *ingested]
-        state.forms = state.get("forms", 0) + 1
-    key = f"upload {label} {state.get('uploads', 0)}"
-    chosen = _as_list(state.get(key))
-    if chosen and not _waiting(chosen):  # A new key empties the field. A file that came meanwhile keeps it as it is.
-        state.uploads = state.get("uploads", 0) + 1
-        key = f"upload {label} {state.uploads}"
-    several = kind in ("corpus", "triples")
-    chosen = _as_list(st.file_uploader("File", accept_multiple_files=several, key=key, label_visibility="collapsed"))
-    waiting = _waiting(chosen)
-    if not waiting:
-        state.pop("saved files", None)
-        return
-    if len(waiting) < len(chosen):
-        st.caption(text.literal(f"Still to ingest: {', '.join(upload.name for upload in waiting)}. The rest is done."))
-    _form(kind, _saved(waiting, "saved files"), status, is_busy=background.is_running(last_job))
-
-
-def _as_list(uploaded: Any) -> list[Any]:
-    return uploaded if isinstance(uploaded, list) else [uploaded] if uploaded else []
-
-
-def _waiting(uploads: list[Any]) -> list[Any]:
-    return [upload for upload in uploads if upload.file_id not in st.session_state.get("ingested_files", [])]
-
-
-def _form(kind: str, files: list[Path], status: lexigraph.Status, is_busy: bool) -> None:
     """The button stands above all that can change size, so that it never moves away from under a click."""
-    upload = f"{kind} {st.session_state.get('forms', 0)}"  # In the keys of the fields, which the next upload clears.
-    how = _how(kind, status, upload)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        destination = _destination(how, kind, files, status, upload)
-        asked = st.button(destination.button, key="ingest", type="primary", disabled=is_busy)
+    st.caption(_FORMATS)
+    files = dropped.take(last_job)
+    if files is None or (background.is_running(last_job) and "ingest started" in st.session_state):
+        return
+    plan = st.session_state.get("plan")
+    if plan is None or plan.files is not files:
+        plan = st.session_state.plan = _plan(files)
+    asked = st.button("Add to the workspace", type="primary", disabled=background.is_running(last_job))
     outcome = st.container()
-    is_append = how == LABELS["append"]
-    settings = upload_fields.show(kind, files, status, is_append, upload)
-    if dev := settings.pop("dev", None):
-        [settings["dev"]] = _saved([dev], "saved dev file")
+    for warning in plan.warnings:
+        preview.warn_of(warning, files)
+    sources = _together([_row(row, plan, status) for row in plan.rows])
+    previews = []
+    for at, source in enumerate(sources):
+        with st.expander(f"How {text.literal(source.name)} is read", expanded=len(sources) == 1):
+            sources[at] = replace(source, options=upload_fields.show(source, files, status))
+            previews.append(st.container())
     with outcome, explaining():
-        _check(destination, kind, files, status)
+        _check(sources, status)
         if asked:
-            job = lexigraph.Ingesting(workspace()).start(kind, files, destination.name, **settings)
-            file_ids, _ = st.session_state["saved files"]
-            st.session_state["ingest started"] = (job.started, file_ids)
+            job = lexigraph.Ingesting(workspace()).start(files.root, [_to_start(source) for source in sources])
+            st.session_state["ingest started"] = (job.started, files)
             st.rerun()
-    settings["name"] = destination.name
-    if not is_busy:
-        with explaining():
-            preview.show(kind, files, settings)
+    for source, place in zip(sources, previews, strict=True):
+        with place, explaining():
+            preview.show(_to_start(source), files)
 
 
-def _how(kind: str, status: lexigraph.Status, upload: str) -> str:
-    """Nothing is replaced unless the user asks for that, and then only a source of the same kind."""
-    if not names_of(status, kind):
-        return _NEW
-    ways = [_NEW, LABELS["append"], _REPLACE] if kind == "corpus" else [_NEW, _REPLACE]
-    return st.radio("Where it goes", ways, horizontal=True, label_visibility="collapsed", key=f"how {upload}")
+def _plan(files: Dropped) -> _Plan:
+    """A few loose documents get a row each, so that each can be corrected. They share a name, and so a corpus."""
+    unsure = set()
+
+    def guess(path: str, likely: str | None) -> str:
+        unsure.add(files.relative(path))
+        return likely or "corpus"
+
+    with st.spinner("Looking at the files"), lexigraph.collecting_warnings() as warnings:
+        try:
+            planned = workspace().plan(files.entries, ask=guess)
+        except lexigraph.InputError as error:
+            return _Plan(files, [], warnings=[error.message])
+    rows = []
+    for one in planned:
+        paths = list(map(files.relative, one.paths))
+        name = "documents" if len(paths) > 1 else one.name
+        if 1 < len(paths) <= _FILES_LISTED_APART:
+            rows += [Added([path], one.kind, "a document", name) for path in paths]
+        else:
+            rows.append(Added(paths, one.kind, one.what, name))
+    return _Plan(files, rows, unsure, warnings)
 
 
-def _destination(how: str, kind: str, files: list[Path], status: lexigraph.Status, upload: str) -> _Destination:
-    own_name = _own_name(files)
-    if how == _NEW:
-        default = free_name(own_name, status)
-        typed = st.text_input(LABELS["name"], placeholder=default, key=f"name {upload}", width=280)
-        return _Destination(typed.strip() or default, how)
-    names = names_of(status, kind)
-    first = names.index(own_name) if own_name in names else 0
-    return _Destination(st.selectbox("Source", names, first, key=f"source {upload}", width=280), how)
+def _row(row: Added, plan: _Plan, status: lexigraph.Status) -> Added:
+    """As the user has corrected it. Nothing is replaced unless they ask, and then only a source of the same kind."""
+    label = row.paths[0] if len(row.paths) == 1 else counted(len(row.paths), "file")
+    key = f"{st.session_state.get('uploads', 0)} {row.paths[0]}"
+    with st.container(border=True, gap="xsmall"):
+        is_unsure = not plan.unsure.isdisjoint(row.paths)
+        judged = "is of no clear kind. Check what it is taken for." if is_unsure else f"looks like {row.what}."
+        st.markdown(f"**{text.literal(label)}** {text.literal(judged)}")
+        with st.container(horizontal=True):
+            first = list(_CHOICES).index(row.kind)
+            kind = st.selectbox(LABELS["kind"], _CHOICES, first, format_func=_CHOICES.__getitem__, key=f"kind {key}")
+            ways = {_NEW: ("new", "")}
+            for name in names_of(status, kind):
+                ways |= {f"Add to {name}": ("append", name)} if kind == "corpus" else {}
+                ways[f"Replace {name}"] = ("replace", name)
+            way = st.selectbox(LABELS["append"], ways, key=f"way {kind} {key}") if len(ways) > 1 else _NEW
+            action, name = ways[way]
+            if kind and action == "new":
+                default = free_name(row.name if kind == row.kind else _own_name(row.paths[0]), status)
+                name = st.text_input(LABELS["name"], placeholder=default, key=f"name {key}").strip() or default
+    return replace(row, kind=kind, name=name, action=action)
 
 
-def _own_name(files: list[Path]) -> str:
+def _together(rows: list[Added]) -> list[Added]:
+    """Rows of one kind and name make one source. Documents come last, so that their terms meet all the names."""
+    sources: dict[tuple[str, str, str], Added] = {}
+    for row in sorted((row for row in rows if row.kind), key=lambda row: row.kind == "corpus"):
+        earlier = sources.get((row.kind, row.name, row.action))
+        sources[row.kind, row.name, row.action] = replace(row, paths=[*(earlier.paths if earlier else ()), *row.paths])
+    return list(sources.values())
+
+
+def _to_start(source: Added) -> Added:
+    return replace(source, action="append" if source.action == "append" else "ingest")
+
+
+def _own_name(path: str) -> str:
     """`notes` for `notes.jsonl.gz`."""
-    name = files[0].name
-    for compression in (".gz", ".bz2", ".xz", ".zst"):
-        name = name.removesuffix(compression)
-    return "".join(filter(str.isprintable, Path(name).stem)).strip()[:_LONGEST_NAME] or "source"
+    return "".join(filter(str.isprintable, Path(path).name.partition(".")[0])).strip()[:_LONGEST_NAME] or "source"
 
 
 def free_name(wanted: str, status: lexigraph.Status) -> str:
@@ -134,30 +141,12 @@ def _taken(status: lexigraph.Status) -> set[str]:
     return {*_RESERVED, *(source.name for source in status.sources), *(run.name for run in status.runs)}
 
 
-def _check(destination: _Destination, kind: str, files: list[Path], status: lexigraph.Status) -> None:
-    if destination.how != _NEW:
-        return
-    if destination.name in _taken(status):
-        instead = f", or choose “{_REPLACE}”" if destination.name in names_of(status, kind) else ""
-        problem = f"The name `{destination.name}` is taken. Give another "
-        raise lexigraph.InputError(problem, lexigraph.Setting("name"), f"{instead}.")
-    if (own_name := _own_name(files)) in names_of(status, kind):
-        st.caption(text.message(f"`{own_name}` is kept as it is. If this is a newer version, choose “{_REPLACE}”."))
-
-
-def _saved(uploads: list[Any], key: str) -> list[Path]:
-    """The uploads as files. They are written once, to a folder that goes when the session lets go of it."""
-    names = [Path(upload.name).name for upload in uploads]
-    if len(set(names)) < len(names):
-        raise lexigraph.InputError("Two files have the same name. Rename or remove one.")
-    ids = [upload.file_id for upload in uploads]
-    saved_ids, folder = st.session_state.get(key, (None, None))
-    if saved_ids != ids:
-        folder = tempfile.TemporaryDirectory(prefix="lexigraph-upload-")
-        for name, upload in zip(names, uploads, strict=True):
-            try:
-                Path(folder.name, name).write_bytes(upload.getbuffer())
-            except OSError as error:
-                raise lexigraph.InputError(f"`{name}` cannot be saved for reading ({error.strerror}).") from error
-        st.session_state[key] = (ids, folder)
-    return [Path(folder.name, name) for name in names]
+def _check(sources: list[Added], status: lexigraph.Status) -> None:
+    if not sources:
+        raise lexigraph.InputError("There is nothing to add. Drop other files, or say what these are.")
+    names = [source.name for source in sources]
+    for source in sources:
+        if names.count(source.name) > 1 or (source.action == "new" and source.name in _taken(status)):
+            raise lexigraph.InputError(
+                f"The name `{source.name}` is taken. Give another ", lexigraph.Setting("name"), "."
+            )

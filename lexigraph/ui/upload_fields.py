@@ -8,6 +8,7 @@ import streamlit as st
 
 import lexigraph
 from lexigraph.ui import text
+from lexigraph.ui.dropped import Dropped
 from lexigraph.ui.wording import LABELS
 
 _ROLES = {
@@ -30,30 +31,35 @@ _CELL_CHARACTERS = 60
 _MOST_FILES_TRIED = 20
 
 
-def show(kind: str, files: list[Path], status: lexigraph.Status, is_append: bool, upload: str) -> dict[str, Any]:
-    """Show the fields, and return the settings that have a value. `upload` is a part of each field's key."""
-    settings = _columns(kind, files, upload) if kind in _ROLES else {}
-    with st.expander("Options"):
+def show(source: lexigraph.Added, files: Dropped, status: lexigraph.Status) -> dict[str, Any]:
+    """Show the fields, and return the settings that have a value."""
+    kind = source.kind
+    upload = f"{st.session_state.get('uploads', 0)} {kind} {source.paths[0]}"  # A part of each field's key.
+    settings = _columns(kind, [files.root / path for path in source.paths], upload) if kind in _ROLES else {}
+    with st.popover("Options", key=f"options {upload}"):
         if kind == "corpus":
-            settings |= _corpus_options(status, is_append, upload)
+            settings |= _corpus_options(files, status, source.action == "append", upload)
         else:
-            settings["language"] = st.text_input(LABELS["language"], "en", help="For a file that has several.")
+            hint = "For a file that has several."
+            settings["language"] = st.text_input(LABELS["language"], "en", help=hint, key=f"language {upload}")
         if kind == "vectors":
-            settings["limit"] = st.number_input(LABELS["limit"], 1, value=None, placeholder="All")
+            settings["limit"] = st.number_input(
+                LABELS["limit"], 1, value=None, placeholder="All", key=f"limit {upload}"
+            )
     return {name: value for name, value in settings.items() if value not in (None, "", [])}
 
 
-def _corpus_options(status: lexigraph.Status, is_append: bool, upload: str) -> dict[str, Any]:
-    layout = st.selectbox(LABELS["layout"], _LAYOUTS, None, placeholder="Automatic")
+def _corpus_options(files: Dropped, status: lexigraph.Status, is_append: bool, upload: str) -> dict[str, Any]:
+    layout = st.selectbox(LABELS["layout"], _LAYOUTS, None, placeholder="Automatic", key=f"layout {upload}")
     options: dict[str, Any] = {"layout": _LAYOUTS.get(layout or "")}
     if is_append:  # The corpus keeps its own base model and held-out text.
-        return options | {"append": True}
+        return options
     used = [source.details["base"] for source in status.sources if source.kind == "corpus"]
-    hint = "The masked-word model that will be trained on it."
-    options["base"] = st.text_input(LABELS["base"], used[-1] if used else lexigraph.DEFAULT_BASE, help=hint).strip()
+    hint = "The language model that fills gaps which no source states."
+    base = st.text_input(LABELS["base"], used[-1] if used else lexigraph.DEFAULT_BASE, help=hint, key=f"base {upload}")
     hint = "Models are tuned and scored on it. Without one, a tenth of the documents is held out."
-    options["dev"] = st.file_uploader(LABELS["dev"], help=hint, key=f"dev {upload}")
-    return options
+    dev = st.file_uploader(LABELS["dev"], help=hint, key=f"dev {upload}")
+    return options | {"base": base.strip(), "dev": dev and files.held_out(dev)}
 
 
 def _columns(kind: str, files: list[Path], upload: str) -> dict[str, Any]:
@@ -84,7 +90,7 @@ def _field(name: str, columns: list[str], key: str) -> Any:
 
 
 def _first_table(files: list[Path], has_header: bool) -> lexigraph.TableStart | None:
-    for file in files[:_MOST_FILES_TRIED]:
+    for file in filter(Path.is_file, files[:_MOST_FILES_TRIED]):
         with suppress(lexigraph.InputError):  # The preview says what is wrong with a file.
             if table := lexigraph.peek_table(file, has_header):
                 return table

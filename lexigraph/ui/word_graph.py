@@ -3,17 +3,17 @@
 import tempfile
 from collections import defaultdict
 from dataclasses import asdict
-from itertools import chain, zip_longest
+from itertools import chain, groupby, zip_longest
 from pathlib import Path
 
 import streamlit as st
 
 import lexigraph
 from lexigraph import Neighbor
+from lexigraph.ui import graph_address, spelling, text
 from lexigraph.ui import links as linking
-from lexigraph.ui import search, text
 from lexigraph.ui.drawing import Drawing, kind_of
-from lexigraph.ui.graph_filters import Filters
+from lexigraph.ui.graph_filters import RANKED, Filters
 from lexigraph.ui.shared import explaining, workspace
 
 HEIGHT = 470
@@ -27,6 +27,8 @@ def show(word: str, status: lexigraph.Status) -> None:
     state = st.session_state
     if state.get("expanded", [None])[0] != word:
         state.expanded = [word]
+        state.listed = RANKED
+    graph_address.read(word)
     filters = Filters.current(status)
     with st.container(horizontal=True, vertical_alignment="center"):
         count = f" ({len(filters.in_force)})" if filters.in_force else ""
@@ -43,15 +45,17 @@ def show(word: str, status: lexigraph.Status) -> None:
     collapsing.button("Collapse", on_click=state.pop, args=("expanded",), disabled=len(around) == 1)
     with filtering:
         filters.show_fields(status, (neighbor.relation for found in around.values() for neighbor in found))
+    graph_address.write()
     with downloading, explaining():
         _download(links, filters)
     if not links:
-        st.info("The filters hide every link of this word." if filters.in_force else "This word has no links.")
+        is_hidden = filters.in_force or around[word]
+        st.info("The filters hide every link of this word." if is_hidden else "This word has no links.")
         return
     main_words = [*around, *(link.word for link in path[-1:])]
     _draw(links, main_words).show("graph", HEIGHT, _toggle, "chain" if links == path else "star")
     st.caption("Click a word to add its neighbours, and again to take them away.")
-    _table(filters.passing(around[word]))
+    _table(around, filters)
 
 
 def _expand(word: str, path: list[Neighbor], filters: Filters) -> tuple[dict[str, list[Neighbor]], list[Neighbor]]:
@@ -59,11 +63,12 @@ def _expand(word: str, path: list[Neighbor], filters: Filters) -> tuple[dict[str
 
     A word stays expanded only while an earlier link leads to it, so collapsing one also collapses those beyond it.
     """
-    around = {word: filters.under_any_relation(word)}
+    top = st.session_state.get("listed", RANKED) + 1  # One more tells whether the table is cut.
+    around = {word: filters.under_any_relation(word, top)}
     links = path + _strongest(filters.passing(around[word]), path, filters.size)
     for expanded in st.session_state.expanded[1:]:
         if any(link.word == expanded for link in links):
-            around[expanded] = filters.under_any_relation(expanded)
+            around[expanded] = filters.under_any_relation(expanded, top)
             links += _strongest(filters.passing(around[expanded]), links, filters.size // 2)
     return around, path if path and len(around) == 1 else links
 
@@ -82,17 +87,20 @@ def _strongest(neighbors: list[Neighbor], drawn: list[Neighbor], most: int) -> l
 
 
 def _path(word: str, typed: str, filters: Filters) -> list[Neighbor]:
-    other = search.spelling(typed)
+    other = spelling.in_the_graph(typed)
     if other is None:
         st.info(text.message(f"`{typed}` is not in the graph, so no path leads there."))
-        search.offer(search.suggestions(typed), "target")
+        spelling.offer(spelling.suggestions(typed), "target")
         return []
     if other == word:
         st.info("That is the same word. Give another to see the path between them.")
         return []
     path = filters.path(word, other)
     if path:
-        steps = [text.html(text.note(f" {link.relation} → "), linking.to_word(link.word)) for link in path]
+        steps = [
+            text.html(text.note(f" {lexigraph.plain_relation(link.relation)} → "), linking.to_word(link.word))
+            for link in path
+        ]
         st.html(text.tag("div", word, *steps, style="fact"))
     else:
         advice = "Try another word, or fewer filters." if filters.in_force else "Try another word."
@@ -110,7 +118,7 @@ def _draw(links: list[Neighbor], main: list[str]) -> Drawing:
         is_backwards = link.relation.startswith("inverse ")
         drawing.node(link.of, link.of)
         drawing.node(link.word, link.word)
-        label = link.relation.removeprefix("inverse ").replace("_", " ") if named else ""
+        label = lexigraph.plain_relation(link.relation.removeprefix("inverse ")) if named else ""
         directed = named or (kind in lexigraph.EDGES and not lexigraph.EDGES[kind].symmetric)
         start, end = (link.word, link.of) if is_backwards else (link.of, link.word)
         drawing.edge(start, end, kind, label, directed)
@@ -128,14 +136,26 @@ def _toggle(word: str) -> None:
     st.session_state.expanded = [first, *rest]
 
 
-def _table(neighbors: list[Neighbor]) -> None:
+def _table(around: dict[str, list[Neighbor]], filters: Filters) -> None:
+    most = st.session_state.get("listed", RANKED)
     rows = []
-    for neighbor in neighbors:
-        row = {"word": linking.to_word(neighbor.word), "relation": neighbor.relation, "source": neighbor.source}
-        rows.append(row | {"weight": neighbor.weight, "count": neighbor.count, "distance": neighbor.distance})
+    is_cut = False
+    for word, neighbors in around.items():
+        for _, same in groupby(neighbors, lambda neighbor: neighbor.relation):
+            found = list(same)
+            shown = filters.passing(found[:most])
+            is_cut |= bool(shown) and len(found) > most
+            for link in shown:
+                row = {"from": word if len(around) > 1 else None, "relation": lexigraph.plain_relation(link.relation)}
+                row |= {"word": linking.to_word(link.word), "source": link.source}
+                rows.append(row | {"weight": link.weight, "count": link.count, "distance": link.distance})
     text.heading("Neighbours")
     with st.container(height=_TABLE_HEIGHT, border=False):
         text.table(rows)
+    if is_cut:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"The table has the strongest {most:,} of each relation.")
+            st.button("List more", on_click=st.session_state.update, kwargs={"listed": 4 * most})
 
 
 def _download(links: list[Neighbor], filters: Filters) -> None:

@@ -25,7 +25,8 @@ _UPLOAD_OPTIONS = {
 }
 _OTHER_LABELS = {
     "name": "Name",
-    "append": "Add to a corpus",
+    "kind": "Taken for",
+    "append": "Where it goes",
     "run": "Model",
     "contact": "Contact",
     "candidates": "Candidates to compare",
@@ -43,9 +44,10 @@ LABELS = (
 )
 """The label of each setting that has a field."""
 
-SOURCE_KINDS = {"corpus": "Corpus", "definitions": "Glossary", "triples": "Ontology", "vectors": "Vectors"}
+SOURCE_KINDS = {"corpus": "Documents", "definitions": "Glossary", "triples": "Ontology", "vectors": "Vectors"}
 _PLACES = {
-    "ingest": ("“Add a source” on the Data page", "data"),
+    "add": ("“Add files” on the Data page", "data"),
+    "ingest": ("“Add files” on the Data page", "data"),
     "link": ("“Update” on the Data page", "data"),
     "update": ("“Update” on the Data page", "data"),
     "remove": ("“Remove” on the Data or Models page", "data"),
@@ -75,7 +77,7 @@ class AppWording(lexigraph.Wording):
     def action(self, action: lexigraph.Action) -> str:
         verb, _, kind = action.name.partition(" ")
         if verb == "ingest" and kind in SOURCE_KINDS:
-            return f"“{SOURCE_KINDS[kind]}” on the Data page"
+            return f"“{LABELS['kind']}” set to “{SOURCE_KINDS[kind]}” on the Data page"
         if verb in _PLACES:
             return _PLACES[verb][0]
         return f"`lexigraph {action.name}` in a terminal"

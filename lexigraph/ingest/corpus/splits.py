@@ -50,7 +50,7 @@ class Spooled:
     def counts(self) -> dict[str, int]:
         counts = {f"{split} sentences": self.count(split) for split in SPLITS if self.count(split)}
         counts["documents"] = int(among(self.documents["split"], ["train"]).sum())
-        return counts
+        return counts | {"Document": len(self.documents)}
 
     def mostly_one_document(self) -> bool:
         """Whether one document of several sentences holds over half of the train split's text."""

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from lexigraph.core.graph import Graph, edge_table
 from lexigraph.core.memory import release_memory
+from lexigraph.core.schema import EDGES
 from lexigraph.ingest.corpus.splits import Spooled
 from lexigraph.ingest.counting import shards
 from lexigraph.ingest.counting.kept_pieces import KeptPieces
@@ -111,7 +112,7 @@ class _Counter:
         self._usable = plan.usable
         self._plan = constant(plan)
         tokenising = [task(shards.tokenise, constant(batch), self._plan) for batch in batches]
-        self._shards = scheduler.keep(tokenising, "Tokenising")
+        self._shards = scheduler.keep(tokenising, "Splitting the text into words")
         self._windows = [task(getattr, shard, "windows") for shard in self._shards]
         self.totals: shards.Totals = self._sum(shards.window_totals, self._windows)
         self._present = np.flatnonzero(self.totals.holding)
@@ -156,7 +157,7 @@ class _Counter:
         """PMI over whole words, from each word that the tokenizer splits."""
         sent_words = constant(words)
         windowing = [task(shards.word_windows, shard, self._plan, sent_words) for shard in self._shards]
-        windows = self._scheduler.keep(windowing, "Whole words")
+        windows = self._scheduler.keep(windowing, "Counting whole words")
         totals = self._sum(shards.window_totals, windows)
         starts_with_letter = pc.match_substring_regex(words, r"^\p{L}")
         is_stop_word = pc.is_in(words, pa.array(STOP_WORDS))
@@ -220,7 +221,7 @@ def strongest_pairs(
         counts = merged(shards.add, [task(count, part, first, last, upper) for part in parts])
         tasks.append(task(Scoring.strongest, sent_scoring, counts, first, keep))
     release_memory()
-    blocks, pair_counts = zip(*scheduler.compute(tasks, name), strict=True)
+    blocks, pair_counts = zip(*scheduler.compute(tasks, f"Finding each {EDGES[name].label}"), strict=True)
     release_memory()
     return join_blocks(blocks), sum(pair_counts)
 

@@ -19,6 +19,7 @@ from lexigraph.models.masked_words.backbone.expectation import Expected
 from lexigraph.models.masked_words.backbone.masks import between_masks
 from lexigraph.models.masked_words.backbone.network import MaskedLM
 from lexigraph.models.masked_words.backbone.precision import resolved
+from lexigraph.models.masked_words.filling.answers import is_readable
 from lexigraph.models.masked_words.filling.by_pieces import fill_by_pieces
 from lexigraph.models.masked_words.filling.predictor import Predictor
 from lexigraph.models.masked_words.filling.stating import ReadAnswers
@@ -116,6 +117,11 @@ class Answering(ABC):
         else:
             found = self._accepted(texts, top, candidates, pieces, precision, {})
         return list(map(Filled, texts, found))
+
+    def unreadable(self, candidates: Sequence[str]) -> list[str]:
+        """Those that `fill` would refuse, since they are too long or have signs that the base model lacks."""
+        encoded = self.pieces.encode_answers(candidates)
+        return [word for word, ids in zip(candidates, encoded, strict=True) if not is_readable(ids, self.pieces)]
 
     def _accepted(
         self, texts: Sequence[str], top: int, candidates: Sequence[str] | None, *how: Any

@@ -13,7 +13,8 @@ class Reason:
 
     `word` is the strongest example, such as the term at an edge's other end, and `value` its weight or count.
     Evidence from a corpus has a `document` and a `sentence` of it, with that document's id and the sentence's `place`
-    there, from 0. Evidence from a knowledge graph has a `path`.
+    there, from 0. Evidence from a knowledge graph has a `path`. In a text with several masks, `gap` says which
+    one it is about, from 0.
     """
 
     relation: str
@@ -25,3 +26,4 @@ class Reason:
     path: str | None = None
     document_id: str | None = None
     place: int | None = None
+    gap: int | None = None

@@ -46,6 +46,10 @@ def encode_candidates(
     for encoded, word in zip(pieces.encode_answers(candidates), candidates, strict=True):
         spellings.setdefault(tuple(encoded), word)
     for ids, word in spellings.items():
-        if not 0 < len(ids) <= most_pieces or not pieces.ordinary[list(ids)].all():
+        if not is_readable(ids, pieces, most_pieces):
             raise InputError(f"The candidate `{word[:40]}` is {len(ids)} pieces, or unknown ones. Leave it out.")
     return spellings
+
+
+def is_readable(ids: Sequence[int], pieces: Pieces, most_pieces: int = MOST_MASKS) -> bool:
+    return 0 < len(ids) <= most_pieces and bool(pieces.ordinary[list(ids)].all())

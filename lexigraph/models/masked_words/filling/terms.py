@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -124,7 +124,11 @@ def prediction_of(choices: list[Choice]) -> Prediction:
         " ".join(words),
         probability=math.exp(sum(choice.score for choice in choices)),
         base_probability=math.exp(sum(choice.plain for choice in choices)),
-        evidence=[reason for choice in choices for reason in choice.explained.reasons],
+        evidence=[
+            replace(reason, gap=gap) if len(choices) > 1 else reason
+            for gap, choice in enumerate(choices)
+            for reason in choice.explained.reasons
+        ],
         words=words,
         note=next(iter(notes)) if len(notes) == 1 else None,
         basis=GUESS if set(notes) == {UNSUPPORTED} else PREDICTED,

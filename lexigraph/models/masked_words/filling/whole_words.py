@@ -1,7 +1,7 @@
 """Filling gaps with whole words: several pieces for one gap, and several gaps at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
@@ -67,19 +67,22 @@ def search(
         for at, scores in predictor.scores(masks):
             number, filling = growing[at]
             for piece in _best_pieces(scores, allowed[number], width):
-                grown[number].append(_extend(predictor, filling, scores, piece, (*filling.words, (piece,))))
+                words, gap = (*filling.words, (piece,)), turn if len(gaps[number]) > 1 else None
+                grown[number].append(_extend(predictor, filling, scores, piece, words, gap))
         for number, fillings in grown.items():
             beams[number] = best_first(fillings)[:width]
     return beams
 
 
-def _extend(predictor: Predictor, before: Filling, scores: Scores, piece: int, words: tuple[Word, ...]) -> Filling:
+def _extend(
+    predictor: Predictor, before: Filling, scores: Scores, piece: int, words: tuple[Word, ...], gap: int | None = None
+) -> Filling:
     """`before`, with one more piece chosen."""
     return Filling(
         words,
         score=before.score + float(scores.full[piece]),
         plain=before.plain + float(scores.plain[piece]),
-        reasons=before.reasons + predictor.reasons(scores, piece),
+        reasons=before.reasons + [replace(reason, gap=gap) for reason in predictor.reasons(scores, piece)],
     )
 
 
