@@ -53,9 +53,17 @@ def go(page, name):
     expect(page).to_have_title(f"{name} · Lexigraph")
 
 
-def upload(page, kind, path):
-    page.get_by_role("radio", name=kind).click()
-    page.locator(f"[class*=st-key-upload-{kind}] input").set_input_files(path)
+def upload(page, path, field="files"):
+    page.locator(f"[class*=st-key-upload-{field}] input").set_input_files(path)
+
+
+def tab_to(page, target):
+    """Press Tab until the focus is on it."""
+    for _ in range(200):
+        if target.evaluate("element => element === document.activeElement"):
+            return page.keyboard
+        page.keyboard.press("Tab")
+    raise AssertionError("The keyboard cannot reach it.")
 
 
 def download(page, name):

@@ -40,28 +40,35 @@ class App:
         assert not self.test.exception, self.test.exception[0].stack_trace
         return self
 
-    def field(self, label):
+    def fields(self, label):
         kinds = ("text_input", "text_area", "number_input", "selectbox", "multiselect", "radio", "toggle", "checkbox")
         widgets = [widget for kind in (*kinds, "segmented_control") for widget in getattr(self.test, kind)]
-        [found] = [widget for widget in widgets if widget.label.replace("\\", "") == label]
+        return [widget for widget in widgets if widget.label.replace("\\", "") == label]
+
+    def field(self, label):
+        [found] = self.fields(label)
         return found
 
     def enter(self, label, value):
         self.field(label).set_value(value)
         return self.run()
 
-    def button(self, label):
-        [found] = [button for button in self.test.button if button.label.replace("\\", "") == label]
-        return found
-
-    def press(self, label):
-        self.button(label).click()
+    def press(self, label, number=None):
+        """`number` chooses among several buttons with one label."""
+        found = [button for button in self.test.button if button.label.replace("\\", "") == label]
+        assert found and (number is not None or len(found) == 1), self.buttons
+        found[number or 0].click()
         return self.run()
 
-    def upload(self, kind, *paths):
-        self.enter("Kind", kind)
-        files = [(path.name, path.read_bytes(), "application/octet-stream") for path in paths]
-        self.test.file_uploader[0].set_value(files if kind in ("Corpus", "Ontology") else files[0])
+    def upload(self, *paths, folder=None):
+        """With `folder`, the files come through the field for a folder, under their paths from there."""
+        names = [str(path.relative_to(folder.parent)) if folder else path.name for path in paths]
+        files = [(name, path.read_bytes(), "application/octet-stream") for name, path in zip(names, paths, strict=True)]
+        self.test.file_uploader[bool(folder)].set_value(files)
+        return self.run()
+
+    def expand(self, key):
+        self.test.session_state[key] = True
         return self.run()
 
     def wait_for(self, line):

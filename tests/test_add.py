@@ -1,6 +1,7 @@
 """`add` ingests each path as what it is."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -63,3 +64,16 @@ def test_the_help_has_every_command_in_a_section(cli):
 
     assert sorted(get_command(app).commands) == sorted(name for names in _SECTIONS.values() for name in names)
     assert "Bring data in:" in cli("--help").out
+
+
+def test_a_table_of_nodes_goes_with_its_table_of_edges(embedded):
+    folder = Path(__file__).parent / "reported/kgx"
+    for paths in (folder, sorted(folder.iterdir())):
+        [added] = embedded.add(paths, dry_run=True)
+        assert added.source.counts == embedded.ingest_triples(folder, dry_run=True).counts
+
+
+def test_a_built_sites_data_for_its_scripts_is_no_source(embedded, tmp_path):
+    write(tmp_path / "site/index.html", "<p>Hens lay eggs.</p>")
+    write(tmp_path / "site/_static/glossary.json", '{"hen": {"title": "hen", "body": "A bird."}}')
+    assert [one.kind for one in embedded.plan(tmp_path / "site")] == ["corpus"]

@@ -28,10 +28,13 @@ from tests.browsing import (
     press,
     serving,
     settled,
+    tab_to,
     upload,
 )
 from tests.document_samples import pdf
 from tests.samples import NOTES, TINY_BERT, free_port, write, write_glossary, write_vectors
+from tests.serving import serving as serving_json
+from tests.test_app_terms import GLOSSARY, SENTENCES
 
 MARKUP = ("<img src=x>", "**a**", "=1+1", ":red[b]")
 BEES = "[Term]\nid: B:1\nname: pest\n\n[Term]\nid: B:2\nname: varroa\nis_a: B:1\n"
@@ -93,9 +96,11 @@ def test_clicking_expands_and_filters_and_paths_redraw(app, visit, demo):
     assert drawn(page, f"cy.nodes().length == {len(before)}") == before
     press(page, "Filter")
     page.get_by_role("combobox", name="Relations").click()
-    page.get_by_role("option", name="hypernym", exact=True).click()
+    page.get_by_role("option", name="is a kind of", exact=True).click()
     hypernyms = {neighbor.word for neighbor in demo.neighbors("puppy", "hypernym", 40)}
     assert drawn(page, f"cy.nodes().length < {len(before)}") == {"puppy", *hypernyms}
+    expect(page).to_have_url(re.compile("relation=hypernym"))
+    assert drawn(visit(page.url)) == {"puppy", *hypernyms}
     page = visit(f"{app}/?word=puppy")
     enter(page, "Path to", "violin")
     assert drawn(page, has("violin")) == {"puppy", *(link.word for link in demo.path_between("puppy", "violin"))}
@@ -162,11 +167,12 @@ def test_filling_a_mask(app, visit):
     page = visit(f"{app}/fill")
     page.get_by_role("radio", name="A robin is a").click()
     expect(page.locator(".lx-phrase", has_text="bird").first).to_be_visible()
-    page.get_by_text("The evidence as a drawing").click()
+    page.get_by_text("Other answers, scores").click()
+    page.get_by_text("Draw the evidence").click()
     assert "bird" in drawn(page, has("robin"))
     enter(page, "Candidates to compare", "harpsichord, bird")
-    expect(page.locator(".lx-phrase")).to_have_text(["bird", "harpsichord"])
-    enter(page, "Sentence", "No gap here.")
+    expect(page.locator(".lx-candidate .lx-phrase")).to_have_text(["bird", "harpsichord"])
+    enter(page, "Question or sentence", "No gap here.")
     expect(page.get_by_role("alert")).to_contain_text("[MASK]")
 
 
@@ -174,7 +180,7 @@ def test_imputing_a_word_and_a_list(app, visit):
     page = visit(f"{app}/impute")
     page.get_by_label("Word", exact=True).fill("snorfle")
     enter(page, "Definition (optional)", "a small dog or puppy")
-    expect(page.locator(".lx-bars")).to_contain_text(re.compile("dog|puppy"))
+    expect(page.locator(".lx-bars").first).to_contain_text(re.compile("dog|puppy"))
     expect(page.get_by_text("Confidence:")).to_be_visible()
     expect(page.get_by_test_id("stVegaLiteChart")).to_be_visible()
     page.get_by_role("radio", name="A list").click()
@@ -204,16 +210,73 @@ def test_cypher_reads_and_a_graph_in_the_second_tab_fits(app, visit):
     assert graph(page, "cy.zoom()", f"cy.nodes().length == 7 && {inside}") * 14 >= 9, "labels are at least 9 px"
 
 
-def ingest(page, name):
-    """Type a name and click at once, as people do."""
-    page.get_by_label("Name", exact=True).fill(name)
-    press(page, "Ingest as")
-    expect(page.get_by_text(f"Ingested {name}")).to_be_visible()
+def add(page, name):
+    press(settled(page), "Add to the workspace")
+    expect(page.get_by_text(f"Added {name} as")).to_be_visible()
 
 
 def choose(page, label, option):
     settled(page).get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def use_the_tiny_model(page, source):
+    expect(page.get_by_text(f"How {source} is read")).to_be_visible()
+    reading = settled(page).get_by_test_id("stExpander").filter(has_text=f"How {source} is read")
+    if not reading.get_by_role("button", name="Options").is_visible():
+        reading.get_by_text(f"How {source} is read").click()
+    reading.get_by_role("button", name="Options").click()
+    enter(page, "Base model", TINY_BERT)
+    page.keyboard.press("Escape")
+
+
+def test_from_a_drop_to_a_cited_answer_and_a_grown_glossary_by_keyboard(ws, visit, tmp_path):
+    filler = "\n\n".join(f"Step {number} is done by hand." for number in range(60))
+    write(tmp_path / "docs/deep/network.md", f"# Network\n\n{filler}\n\nThe Quorzel server listens on port 7431.")
+    for number, sentence in enumerate(SENTENCES * 2):
+        write(tmp_path / f"docs/{number}.md", f"{sentence} See page {number}.")
+    with serving(ws.path) as url:
+        page = visit(f"{url}/data")
+
+        def activate(role, name, within=page):
+            target = within.get_by_role(role, name=name).first
+            expect(target).to_be_enabled()
+            tab_to(settled(page), target).press("Enter")
+
+        def type_into(label, text):
+            tab_to(settled(page), page.get_by_label(label, exact=True)).type(text + "\n")
+
+        upload(page, tmp_path / "docs", "folder")
+        upload(page, write(tmp_path / "glossary.csv", GLOSSARY))
+        expect(page.get_by_text("glossary.csv looks like a glossary")).to_be_visible()
+        use_the_tiny_model(page, "docs")
+        activate("button", "Add to the workspace")
+        activate("link", "Ask a question")
+        type_into("Question or sentence", "Which port does the Quorzel server listen on?")
+        expect(page.locator(".lx-lead .lx-phrase")).to_have_text("7431")
+        activate("link", "deep/network.md")
+        expect(page.locator(".lx-cited")).to_have_text("The Quorzel server listens on port 7431.")
+        expect(page.locator(".lx-cited")).to_be_in_viewport()
+
+        activate("link", "Terms")
+        type_into("Term", "bloom index")
+        for suggestion, done in (("Definition: A bloom", "Defined bloom index"), ("A kind of: index", "now a kind of")):
+            activate("button", "Accept", page.get_by_test_id("stHorizontalBlock").filter(has_text=suggestion).last)
+            expect(page.get_by_text(done)).to_be_visible()
+        activate("link", "Sjögren", page.locator(".lx-table"))
+        expect(page.locator(".lx-phrase")).to_have_text("Sjögren")
+        activate("button", "Reject")
+        expect(page.get_by_text("Rejected Sjögren")).to_be_visible()
+        activate("button", "Download the glossary")
+        with page.expect_download() as started:
+            activate("button", "Save the glossary")
+        rows = list(csv.reader(started.value.path().open(encoding="utf-8-sig")))
+    assert ["bloom index", SENTENCES[0], "", "index", ""] in rows and ws.reject() == ["Sjögren"]
+
+
+def test_the_services_page_loads_nothing_from_the_network(embedded, visit):
+    with serving_json(embedded.init()) as client:
+        expect(visit(f"{client.base_url}/docs").get_by_text("/annotate")).to_be_visible()
 
 
 def train(page, task, run):
@@ -233,47 +296,35 @@ def test_from_an_empty_workspace_to_a_cited_answer_and_a_vector_file(embedded, v
         page = visit(f"{url}/fill")
         expect(page.get_by_role("status")).to_contain_text("The workspace is empty")
         page.get_by_role("link", name="Go to Data").click()
-        upload(page, "Corpus", pdfs)
+        upload(page, pdfs)
         expect(page.get_by_text(re.compile("Read as PDF.* documents"))).to_be_visible()
-        page.get_by_text("Options").click()
-        page.get_by_label("Base model", exact=True).fill(TINY_BERT)
-        ingest(page, "notes")
-        upload(page, "Ontology", write(tmp_path / "bees.obo", BEES))
-        ingest(page, "bees")
-        upload(page, "Ontology", write(tmp_path / "remedies.csv", REMEDIES))
+        use_the_tiny_model(page, "documents")
+        add(page, "documents")
+        upload(page, write(tmp_path / "remedies.csv", REMEDIES))
+        choose(page, "Taken for", "Ontology")
         choose(page, "Column of heads", "remedy")
         choose(page, "Column of tails", "pest")
         page.get_by_label("One relation for all rows").fill("treats")
-        ingest(page, "remedies")
-        upload(page, "Vectors", vectors)
-        ingest(page, "table")
+        add(page, "remedies")
+        upload(page, [write(tmp_path / "bees.obo", BEES), vectors])
+        expect(page.get_by_text("looks like")).to_have_count(2)
+        add(page, "table")
         assert [link.word for link in embedded.neighbors("oxalic acid", "treats")] == ["varroa"]
 
         go(page, "Terms")
-        enter(page, "Find", "propolis")
-        page.get_by_text("Only those without a meaning").click()
-        expect(page.get_by_text("The table has 1.")).to_be_visible()
-        settled(page).get_by_test_id("stDataFrame").click(position={"x": 60, "y": 52})
-        expect(page.get_by_label("Term", exact=True)).to_have_value("propolis")
-        page.get_by_role("link", name=".pdf").first.click()
-        expect(page.locator(".lx-text mark")).to_contain_text("propolis")
-        page.locator(".lx-text mark").get_by_role("link", name="propolis").click()
-        expect(page.get_by_text("No source defines it.")).to_be_visible()
-        go(page, "Terms")
+        enter(page, "Term", "propolis")
+        expect(page.locator(".lx-phrase")).to_have_text("propolis")
         page.get_by_label("Definition", exact=True).fill("A resin that bees use as glue.")
         press(page, "Define")
         expect(page.get_by_text("Defined propolis")).to_be_visible()
 
         go(page, "Models")
-        press(page, "Update")
-        expect(page.get_by_text("The last update linked")).to_be_visible()
         train(page, "Masked words", "mgbert-1")
         train(page, "Imputation", "kg2vec-1")
 
-        go(page, "Fill the mask")
-        enter(page, "Sentence", "The bees had sealed the hive with [MASK].")
-        answer = page.locator(".lx-answer", has=page.locator(".lx-phrase", has_text="propolis")).first
-        answer.get_by_role("link", name=".pdf").first.click()
+        go(page, "Fill")
+        enter(page, "Question or sentence", "The bees had sealed the hive with [MASK].")
+        page.locator(".lx-lead").get_by_role("link", name=".pdf").first.click()
         expect(page.locator(".lx-text mark")).to_contain_text("propolis")
 
         go(page, "Impute")
@@ -292,9 +343,9 @@ def test_an_upload_larger_than_streamlits_own_limit(embedded, visit, tmp_path):
     assert path.stat().st_size > 200 * 2**20
     with serving(embedded.path) as url:
         page = visit(f"{url}/data")
-        upload(page, "Vectors", path)
+        upload(page, path)
         expect(page.get_by_role("button", name="Preview all")).to_be_visible()
-        ingest(page, "large")
+        add(page, "large")
     assert embedded.status().sources[0].counts == {"vectors": rows, "dimensions": 300}
 
 
@@ -346,7 +397,9 @@ def test_another_address_than_loopback_is_read_only(embedded, populate, visit):
         for name in ("Data", "Models", "Terms"):
             go(page, name)
             expect(settled(page).get_by_text("This app is read-only")).to_be_visible()
-            expect(page.get_by_role("button", name=re.compile("Remove|Update|Upload|Define|Start"))).to_have_count(0)
+            expect(
+                page.get_by_role("button", name=re.compile("Remove|Update|Upload|Define|Start|Accept|Reject"))
+            ).to_have_count(0)
 
 
 def test_a_stopped_neo4j_gets_the_next_step(on_neo4j, visit):
@@ -361,6 +414,8 @@ def test_five_browsers_and_an_ingest_from_a_terminal(demo, visit, tmp_path):
     glossary = write_glossary(tmp_path / "new.jsonl", {"snorfle": "a dog that snorts"})
     with serving(tmp_path / "copy") as url:
         pages = [visit(f"{url}/{path}") for path in ("", "", "", "fill", "fill")]
+        for page in pages[3:]:
+            enter(page, "Question or sentence", "A [MASK] is a young dog.")
         command = [sys.executable, "-m", "lexigraph", "ingest", "definitions", glossary, "-w", tmp_path / "copy"]
         with subprocess.Popen(command) as ingest:
             turn, words = 0, ["the", "dog", "bank", "light"]

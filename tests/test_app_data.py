@@ -15,7 +15,7 @@ from lexigraph.jobs import record
 from lexigraph.jobs.watcher import Watcher
 from lexigraph.ui import nouns, runs, wording
 from tests.pages import app_on as app_on
-from tests.samples import SENTENCES, TRIPLES, topic_world, write, write_glossary, write_vectors
+from tests.samples import SENTENCES, TINY_BERT, TRIPLES, topic_world, write, write_glossary, write_vectors
 from tests.test_wording import literal_names
 
 GENES = "gene_id\tsymbol\thpo_id\thpo_name\tfrequency\n472\tATM\tHP:0001251\tAtaxia\t1/2\n"
@@ -26,37 +26,56 @@ def names(workspace):
     return [source.name for source in workspace.status().sources]
 
 
+ADD = "Add to the workspace"
+
+
 def test_a_wide_table_is_mapped_in_the_preview_and_ingested_in_the_background(app_on, embedded, tmp_path):
-    app = app_on(embedded).open("data").upload("Ontology", write(tmp_path / "genes.txt", GENES))
-    assert app.table()[0]["symbol"] == "ATM"
+    app = app_on(embedded).open("data").upload(write(tmp_path / "genes.txt", GENES)).enter("Taken for", "triples")
+    assert app.table()[0]["symbol"] == "ATM", "changing the kind keeps the file"
     assert "`genes.txt` is not a table of triples" in app.warnings and "“Column of heads”" in app.warnings
     app.enter("Column of heads", "symbol").enter("Column of tails", "hpo_id").enter("Names of the tails", "hpo_name")
     app.enter("One relation for all rows", "causes").enter("Other columns to keep", ["frequency"])
     assert "2 relations" in app.text and not app.warnings
 
-    app.field("Name").set_value("phenotypes")  # The name arrives with the click, which is on the old label.
-    app.press("Ingest as genes")
-    assert "Ingesting `phenotypes`" in app.text
-    assert "Ingesting `phenotypes`" in app_on(embedded).open("data").text, "another session sees it too"
-    assert "Ingested phenotypes" in app.wait_for(Ingesting(embedded)).text
+    app.field("Name").set_value("phenotypes")  # The name arrives with the click.
+    assert "Adding `phenotypes`" in app.press(ADD).text
+    assert "Adding `phenotypes`" in app_on(embedded).open("data").text, "another session sees it too"
+    assert "Added phenotypes as an ontology" in app.wait_for(Ingesting(embedded)).text
+    assert app.linked_pages == ["Ask a question", "Review the terms"]
     assert [link.word for link in embedded.neighbors("ATM", "causes")] == ["Ataxia"]
     assert embedded.status().sources[0].origin == "genes.txt"
     assert not Path(Ingesting(embedded).job().folder).exists()
     assert not app.test.file_uploader[0].value
 
 
+def test_one_drop_takes_any_mix_and_the_preview_counts_as_the_ingest_does(app_on, embedded, tmp_path):
+    pages = [write(tmp_path / f"docs/{at % 2}/{at // 2}.md", f"Hen {at} laid an egg.") for at in range(30)]
+    ontologies = [write(tmp_path / f"{name}.obo", f"[Term]\nid: X:{name}\nname: {name}\n") for name in ("hen", "egg")]
+    kgx = sorted(Path(__file__).parent.glob("reported/kgx/*"))
+    others = [write_glossary(tmp_path / "words.jsonl"), write(tmp_path / "logo.png", b"\x89PNG\r\n\x1a\n" + bytes(40))]
+    app = app_on(embedded).open("data").upload(*ontologies, *kgx, *others).upload(*pages, folder=tmp_path / "docs")
+    assert "**docs** looks like a folder of documents" in app.text and "`logo.png`" in app.warnings
+    assert [field.value for field in app.fields("Taken for")] == [*["triples"] * 3, "definitions", "corpus"]
+    assert "30 documents" in app.text
+    app.enter("Base model", TINY_BERT).press(ADD).wait_for(Ingesting(embedded))
+    assert re.search("Added docs as documents: .*30 documents", app.text)
+    assert set(names(embedded)) == {"hen", "egg", "edges", "words", "docs", "overlaps"} and not embedded.status().stale
+    assert embedded.documents("1/3.md") and embedded.show("hen").count == 30
+
+
 def test_an_upload_replaces_only_a_chosen_source_of_its_own_kind(app_on, embedded, tmp_path):
-    embedded.ingest_triples(write(tmp_path / "zoo.tsv", TRIPLES), "train")
+    embedded.ingest_triples(write(tmp_path / "zoo.tsv", TRIPLES), "trees")
     embedded.ingest_definitions(write_glossary(tmp_path / "words.jsonl"))
-    app = app_on(embedded).open("data").upload("Ontology", write(tmp_path / "train.tsv", "oak\tis_a\ttree\n"))
-    assert "Ingest as train-2" in app.buttons
-    assert "`words` is taken" in app.enter("Name", "words").press("Ingest as words").warnings
+    app = app_on(embedded).open("data").upload(write(tmp_path / "trees.tsv", "oak\tis_a\ttree\n"))
+    app.enter("Taken for", "triples")
+    assert app.field("Name").placeholder not in ("", "trees")
+    assert "`words` is taken" in app.enter("Name", "words").press(ADD).warnings
     assert Ingesting(embedded).job() is None
-    assert app.enter("Where it goes", "Replace a source").field("Source").options == ["train"]
-    app.press("Replace train").wait_for(Ingesting(embedded))
+    assert app.field("Where it goes").options == ["A new source", "Replace trees"]
+    app.enter("Where it goes", "Replace trees").press(ADD).wait_for(Ingesting(embedded))
     assert embedded.suggest("oak") == ["oak"] and "tail" not in embedded.suggest("tail")
-    app.upload("Glossary", write(tmp_path / "overlaps.csv", "term,definition\npup,a young dog\n"))
-    assert "Ingest as overlaps-2" in app.buttons
+    app.upload(write(tmp_path / "overlaps.csv", "term,definition\npup,a young dog\n"))
+    assert app.field("Name").placeholder not in ("", "overlaps")
     assert "`overlaps` is taken" in app.enter("Name", "overlaps").warnings
 
 
@@ -66,12 +85,10 @@ def test_appending_and_then_one_button_updates_what_is_stale(
     embedded.ingest_definitions(write_glossary(tmp_path / "words.jsonl"))
     embedded.ingest_corpus(write(tmp_path / "pets.txt", "\n".join(SENTENCES)), base=tokenizer_folder)
     app = app_on(embedded).open("data")
-    app.upload("Corpus", write(tmp_path / "more.txt", f"{SENTENCES[0]}\nthe kitten slept\nthe kitten ate"))
-    assert "2 new documents" in app.enter("Where it goes", "Add to a corpus").text
-    assert "Added 2 documents to pets." in app.press("Add to pets").wait_for(Ingesting(embedded)).text
+    app.upload(write(tmp_path / "more.txt", f"{SENTENCES[0]}\nthe kitten slept\nthe kitten ate"))
+    assert "2 new documents" in app.enter("Where it goes", "Add to pets").text
+    assert "Added 2 documents to pets." in app.press(ADD).wait_for(Ingesting(embedded)).text
     assert len(embedded.documents()) == len(SENTENCES) + 2
-
-    app.press("Update").wait_for(Training(embedded))
     assert "overlaps" in names(embedded) and "Update" not in app.buttons
     app.press("Remove words")
     assert "Stale" in app.text and "Link `pets` again" in app.text
@@ -79,19 +96,33 @@ def test_appending_and_then_one_button_updates_what_is_stale(
     assert embedded.status().stale == {} and "Stale" not in app.text and "Update" not in app.buttons
 
 
-def test_a_failed_ingest_names_the_file_and_the_field_and_keeps_the_upload(app_on, embedded, tmp_path):
-    app = app_on(embedded).open("data").upload("Glossary", write(tmp_path / "bad.csv", "term,owner,updated\na,b,c\n"))
-    app.press("Ingest as bad").wait_for(Ingesting(embedded))
-    assert "The last ingest failed. `bad.csv` has no column of definitions" in app.warnings
+def test_a_failed_file_is_named_and_stays_and_its_message_can_be_dismissed(app_on, embedded, tmp_path):
+    app = app_on(embedded).open("data")
+    app.upload(write_glossary(tmp_path / "good.jsonl"), write(tmp_path / "bad.csv", "term,owner,updated\na,b,c\n"))
+    app.fields("Taken for")[1].set_value("definitions")
+    app.run().press(ADD).wait_for(Ingesting(embedded))
+    assert (
+        "Added good" in app.text and "`bad.csv` was not added. `bad.csv` has no column of definitions" in app.warnings
+    )
     assert "Name it with “Column of text”." in app.warnings and tempfile.gettempdir() not in app.warnings
+    assert "was not added" not in app.press("Dismiss").warnings
     assert "1 definition" in app.enter("Column of text", "owner").text
+
+
+def test_a_bad_base_model_gets_a_whole_message(app_on, embedded, tmp_path):
+    model = write(tmp_path / "model/config.json", "{}").parent
+    app = app_on(embedded).open("data").upload(write(tmp_path / "pets.txt", "\n".join(SENTENCES)))
+    app.enter("Base model", str(model)).press(ADD).wait_for(Ingesting(embedded))
+    assert re.search(r"[\w`)]\)\. Give a Hugging Face model name or a local model folder\.$", app.warnings)
 
 
 def test_a_cancelled_ingest_leaves_nothing(embedded, tmp_path):
     ingesting = Ingesting(embedded)
-    job = ingesting.start("triples", [write(tmp_path / "zoo.tsv", TRIPLES)], "zoo")
+    folder = write(tmp_path / "files/zoo.tsv", TRIPLES).parent
+    planned = [lexigraph.Added(["zoo.tsv"], "triples", "a table", "zoo")]
+    job = ingesting.start(folder, planned)
     with pytest.raises(lexigraph.InputError, match="An ingest is running already"):
-        ingesting.start("triples", [tmp_path / "zoo.tsv"], "other")
+        ingesting.start(folder, planned)
     ingesting.cancel()
     assert ingesting.job().state == "cancelled" and not names(embedded) and not Path(job.folder).exists()
 
@@ -112,8 +143,10 @@ def test_the_training_form_keeps_its_values_and_a_run_can_be_updated_and_removed
     embedded.ingest_definitions(write_glossary(tmp_path / "words.jsonl", definitions))
     embedded.ingest_vectors(write_vectors(tmp_path / "table.txt", words, matrix))
     app = app_on(embedded).open("models").enter("Task", "Imputation").enter("Epochs", 1).enter("Seed", 5)
-    assert "Cancel" in app.press("Start training").buttons
-    app.wait_for(Training(embedded))
+    assert "minutes" in app.text and "Cancel" in app.press("Start training").buttons
+    assert app.wait_for(Training(embedded)).linked_pages[0] == "Impute a vector"
+    assert "known words were held out" in app.press("Dismiss").warnings, "the card has the training's warnings"
+    assert "Gain" not in app.table()[0] and re.search(r"This model is [\d.]+ points (ahead of|behind) ", app.text)
     assert [app.field(label).value for label in ("Task", "Epochs", "Seed")] == ["Imputation", 1, 5]
     [run] = embedded.status().runs
     assert (run.settings["epochs"], run.settings["seed"]) == (1, 5)
@@ -122,6 +155,7 @@ def test_the_training_form_keeps_its_values_and_a_run_can_be_updated_and_removed
     embedded.ingest_vectors(write_vectors(tmp_path / "table.txt", words, 2 * matrix))
     assert "Train `kg2vec-1` again: `table` changed." in app.run().text
     assert "trained `kg2vec-1` again as `kg2vec-2`" in app.press("Update").wait_for(Training(embedded)).text
+    assert "Superseded" in app.text and "Stale" not in app.text
     app.press("Remove kg2vec-1")
     assert [run.name for run in embedded.status().runs] == ["kg2vec-2"]
 
@@ -140,7 +174,9 @@ def test_counts_are_in_everyday_words():
 def test_every_setting_that_a_page_can_meet_has_a_field():
     only_in_a_terminal = {
         "replace",
-        "kind",
+        "prefer",
+        "word",
+        "max_rows",
         "workspace",
         "neo4j",
         "database",
@@ -173,20 +209,13 @@ def test_no_page_names_a_flag_or_a_command():
 
 def test_every_uploaded_table_is_read_and_a_file_that_comes_during_the_ingest_stays(app_on, embedded, tmp_path):
     tables = [write(tmp_path / "train.tsv", TRIPLES), write(tmp_path / "trees.tsv", "oak\tis_a\ttree\n")]
-    app = app_on(embedded).open("data").upload("Ontology", *tables).press("Ingest as train")
-    app.test.file_uploader[0].upload("fish.tsv", b"trout\tis_a\tfish\n")
+    app = app_on(embedded).open("data").upload(*tables)
+    for field in app.fields("Taken for"):
+        field.set_value("triples")
+    for field in app.run().fields("Name"):
+        field.set_value("life")
+    app.press(ADD).test.file_uploader[0].upload("fish.obo", b"[Term]\nid: F:1\nname: trout\n")
     app.run().wait_for(Ingesting(embedded))
-    assert embedded.concepts("puppy") and embedded.concepts("oak")
-    app.press("Ingest as fish").wait_for(Ingesting(embedded))
+    assert embedded.concepts("puppy") and embedded.concepts("oak") and names(embedded) == ["life"]
+    app.press(ADD).wait_for(Ingesting(embedded))
     assert embedded.concepts("trout") and not app.test.file_uploader[0].value
-
-
-def test_a_tick_to_replace_definitions_holds_for_one_term_once(app_on, embedded, populate):
-    populate(embedded).define("gnu", "an antelope")
-    app = app_on(embedded).open("terms").enter("Term", "yak").enter("Definition", "an ox")
-    app.enter("In place of my earlier ones", True).press("Define")
-    assert not app.field("In place of my earlier ones").value
-    app.enter("In place of my earlier ones", True).enter("Term", "gnu").enter("Definition", "a wildebeest").press(
-        "Define"
-    )
-    assert [found.text for found in embedded.definitions("gnu")] == ["an antelope", "a wildebeest"]

@@ -27,8 +27,8 @@ def test_the_public_interface_is_the_pinned_one():
     assert list(public_interface.lines()) == (HERE / "public_interface.txt").read_text().splitlines()
 
 
-def test_every_earlier_format_has_its_fixture():
-    assert set(range(1, FORMAT_VERSION)) <= set(RELEASED_FORMATS)
+def test_every_format_has_its_fixture():
+    assert set(range(1, FORMAT_VERSION + 1)) == set(RELEASED_FORMATS)
 
 
 def as_json(value):
@@ -47,6 +47,11 @@ def unpacked(version, folder):
 
 def assert_whole(found, expected, version):
     """All that was stored is there. The upgrade adds the glossaries' concepts, and for format 1 documents and terms."""
+    if version == FORMAT_VERSION:
+        for key in ("filled", "filled terms"):  # Their probabilities vary a little between processors.
+            assert found[key][0][0] == expected[key][0][0]
+        assert all(found[key] == expected[key] for key in expected if not key.startswith("filled"))
+        return
     for name, rows in expected["graph"].items():
         added = [row for row in found["graph"][name] if str(row.get("id") or row.get("end")).startswith("entry:")]
         assert len(added) == (len(expected["graph"]["DEFINED_AS"]) if name in ("Concept", "NAMES") else 0)

@@ -44,7 +44,10 @@ def test_the_cookbook_gives_the_same_rows_on_both_engines(embedded, on_neo4j, po
         given = {name: value for name, value in parameters.items() if f"${name}" in query}
         for rows in (ours, theirs):
             drawing, _ = draw(Result(query, given, rows))
-            assert drawing.edges or (drawing.nodes and not given), f"the app draws nothing for {query}"
+            if "AS triples" in query:  # Its rows have only sources and relations, which are no nodes.
+                assert not drawing.nodes
+            else:
+                assert drawing.edges or (drawing.nodes and not given), f"the app draws nothing for {query}"
 
 
 def test_nothing_but_reading_the_graph_is_allowed(pets, tmp_path):

@@ -114,9 +114,9 @@ def test_a_text_is_encoded_once_and_answers_follow_each_change(embedded, tmp_pat
 def test_the_quick_encoder_agrees_with_the_exact_one_in_any_batch():
     texts = ["a", "hash index", "A structure that finds the rows of a table quickly.", "partial index"]
     quick, exact = (Encoder(DEFAULT_ENCODER, torch.device("cpu"), is_exact) for is_exact in (False, True))
-    padded = exact.padded(exact.tokens(texts)).detach().numpy()
-    assert np.allclose(exact.embed(texts), padded, atol=1e-5)
-    assert (quick.embed(texts) * padded).sum(axis=1).min() > 0.9
+    alone = np.concatenate([exact.embed([text]) for text in texts])
+    assert np.allclose(exact.embed(texts), alone, atol=1e-5)
+    assert (quick.embed(texts) * alone).sum(axis=1).min() > 0.9
 
 
 def test_the_area_under_the_curve_counts_pairs():

@@ -73,6 +73,7 @@ def field(tmp_path_factory, tokenizer_folder):
     lines = [f"{some(at % 6, 9)}." for at in range(300)]
     lines += [f"{some(topic, 4)} of the {term} is {some(topic, 4)}." for term, topic in USED.items() for _ in range(6)]
     glossary = {"WAS": about(5), "carrier": about(4), "outh eyt": about(4), WORDS[-1]: f"{about(5)} yuceat"}
+    glossary["zoyxe"] = about(4)
     with Workspace(folder / "workspace") as workspace:
         workspace.ingest_vectors(write_vectors(folder / "table.txt", TABLE_WORDS, TABLE))
         workspace.ingest_definitions(write_glossary(folder / "dictionary.jsonl", DEFINITIONS))
@@ -115,7 +116,6 @@ def test_a_parent_that_has_no_vector_is_imputed_first(field):
         ("QHS", 2, "stands for `quixy hatch syth`"),
         ("XYT", 4, "stands for `xiu yoth tace`"),
         ("WAS", 5, "`glossary` describes"),
-        ("carrier", 4, "`glossary`"),
         (Request(WORDS[0], about(3)), 3, "definition that you gave"),
     ],
 )
@@ -125,9 +125,9 @@ def test_the_fields_sense_wins_and_says_so(field, asked, topic, reason):
 
 
 def test_other_known_rows_stay_untouched(field):
-    asked = ["qhs", "was", "Was", "HES", Request("was", "of the")]
+    asked = ["qhs", "was", "Was", "HES", "carrier", Request("was", "of the")]
     done = field.kg2vec().vectors(asked)
-    assert not done.set_aside and (done.vectors == MATRIX[[0, 0, 0, 123, 0]]).all()
+    assert not done.set_aside and (done.vectors == MATRIX[[0, 0, 0, 123, 0, 0]]).all()
 
 
 def test_two_vectors_do_not_agree_just_for_being_rare():
@@ -348,8 +348,8 @@ def test_a_look_up_never_displaces_a_row_and_the_users_definition_does(field, tm
 
 
 def test_a_definitions_unknown_key_word_is_imputed_first(field):
-    answer = field.kg2vec().impute("aeiou", "a tuich")
-    assert topics(answer) == {4} and "tuich" in [item.word for item in answer.evidence]
+    answer = field.kg2vec().impute("aeiou", "a zoyxe")
+    assert topics(answer) == {4} and "zoyxe" in [item.word for item in answer.evidence]
 
 
 def test_an_answer_has_the_workspaces_own_nearest_terms(field):

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import threading
@@ -54,3 +55,16 @@ def test_a_run_loads_its_own_revision_and_never_asks_the_hub(embedded, tmp_path,
         json.loads(done.stdout)["predictions"][0]["word"]
         == model.fill("the [MASK] barked", read=False).predictions[0].word
     )
+
+
+@pytest.mark.parametrize("hangs", [False, True])
+def test_a_download_that_fails_or_hangs_ends_with_a_whole_message(embedded, tmp_path, broken_hub, hangs):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}" if hangs else broken_hub[0]
+        environment = os.environ | {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path / "cache")}
+        environment |= {"HF_HUB_ETAG_TIMEOUT": "1", "HF_HUB_DOWNLOAD_TIMEOUT": "1"}
+        text = write(tmp_path / "pets.txt", "\n".join(SENTENCES))
+        command = [sys.executable, "-m", "lexigraph", "-w", embedded.path, "add", text, "--base", "some/model"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=90)
+    assert done.returncode == 1 and "Traceback" not in done.stderr and not embedded.status().sources
+    assert done.stderr.endswith("). Give a Hugging Face model name or a local model folder.\n")

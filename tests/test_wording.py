@@ -84,7 +84,7 @@ def test_one_next_step_in_python_on_the_command_line_and_in_the_app(embedded, cl
     with pytest.raises(InputError) as raised:
         embedded.init().kg2vec()
     assert str(raised.value).endswith("with `Workspace.train_kg2vec`.")
-    assert cli("impute", "word").err.endswith("with `lexigraph train kg2vec`.\n")
+    assert cli("impute", "word", "--space", "table").err.endswith("with `lexigraph train kg2vec`.\n")
     assert app_wording.worded(raised.value.message).endswith("with “Start training” on the Models page.")
 
 

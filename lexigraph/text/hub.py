@@ -41,7 +41,26 @@ def from_pretrained(auto_class: str, name: str, **options: Any) -> Any:
                 return loaded
     repository, _, revision = name.partition("@")
     with stage(f"Downloading {repository}"):
+        _require_an_answer(repository)
         return _load(auto_class, repository, revision=folder.name if folder else revision or None, **options)
+
+
+def _require_an_answer(repository: str) -> None:
+    """The Hub client's first request has no time limit, so it would wait for ever for a Hub that hangs."""
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
+
+    seconds = constants.HF_HUB_ETAG_TIMEOUT
+    try:
+        get_hf_file_metadata(hf_hub_url(repository, "config.json"), timeout=seconds)
+    except Exception as error:  # Loading reports any other failure better.
+        if "Timeout" in type(error).__name__:
+            raise _cannot_load(repository, f"the Hub did not answer within {seconds} s") from error
+
+
+def _cannot_load(name: str, cause: str) -> ModelError:
+    return ModelError(
+        f"Cannot load the model `{name}` ({cause}). Give a Hugging Face model name or a local model folder."
+    )
 
 
 def local_folder(name: str) -> Path | None:
@@ -89,10 +108,7 @@ def _load(auto_class: str, name: str, **options: Any) -> Any:
         with quietly(), _without_conversion():
             return getattr(transformers, auto_class).from_pretrained(name, trust_remote_code=False, **options)
     except Exception as error:  # The Hub client, the file formats and the network each raise their own kinds.
-        cause = _END_OF_A_SENTENCE.split(" ".join(str(error).split()))[0].rstrip(".")
-        raise ModelError(
-            f"Cannot load the model `{name}` ({cause}). Give a Hugging Face model name or a local model folder."
-        ) from error
+        raise _cannot_load(name, _END_OF_A_SENTENCE.split(" ".join(str(error).split()))[0].rstrip(".")) from error
 
 
 @contextmanager

@@ -25,6 +25,7 @@ def show() -> None:
     if not found:
         st.info("No source has any of those words. Try others, or add sources.")
         next_steps(data="Add sources")
+        return
     st.html(html(*map(_result, found)))
 
 

@@ -153,4 +153,5 @@ def _similar(term: str) -> None:
     if state.get("similar", ("",))[0] != term:
         with st.spinner("Finding similar terms. The first time, that reads every term."), answering:
             state.similar = (term, [one.term for one in workspace().similar(term, _SIMILAR)])
-    st.html(term_details.fact("Similar terms", [links.to_review(other, other) for other in state.similar[1]]))
+    if similar := state.similar[1]:
+        st.html(term_details.fact("Similar terms", [links.to_review(other, other) for other in similar]))

@@ -29,7 +29,8 @@ def show() -> None:
         if not (corpora := names_of(status, "corpus")):
             raise NextStep("Terms come from documents, and there are none yet. Add some on the Data page.", "data")
         rows = term_list.show(corpora, version(status))
-        st.html(term_details.fact("Rejected", [links.to_review(term, term) for term in workspace().reject()]))
+        if rejected := workspace().reject():
+            st.html(term_details.fact("Rejected", [links.to_review(term, term) for term in rejected]))
     with reviewing, explaining():
         _review(rows)
 

@@ -11,7 +11,7 @@ from lexigraph import Added
 from lexigraph.ui import background, dropped, preview, text, upload_fields
 from lexigraph.ui.dropped import Dropped
 from lexigraph.ui.nouns import counted
-from lexigraph.ui.shared import explaining, names_of, workspace
+from lexigraph.ui.shared import explaining, kept, names_of, workspace
 from lexigraph.ui.wording import LABELS, SOURCE_KINDS
 
 _FORMATS = (
@@ -100,16 +100,18 @@ def _row(row: Added, plan: _Plan, status: lexigraph.Status) -> Added:
         st.markdown(f"**{text.literal(label)}** {text.literal(judged)}")
         with st.container(horizontal=True):
             first = list(_CHOICES).index(row.kind)
-            kind = st.selectbox(LABELS["kind"], _CHOICES, first, format_func=_CHOICES.__getitem__, key=f"kind {key}")
+            kind = st.selectbox(
+                LABELS["kind"], _CHOICES, first, format_func=_CHOICES.__getitem__, **kept(f"kind {key}")
+            )
             ways = {_NEW: ("new", "")}
             for name in names_of(status, kind):
                 ways |= {f"Add to {name}": ("append", name)} if kind == "corpus" else {}
                 ways[f"Replace {name}"] = ("replace", name)
-            way = st.selectbox(LABELS["append"], ways, key=f"way {kind} {key}") if len(ways) > 1 else _NEW
+            way = st.selectbox(LABELS["append"], ways, **kept(f"way {kind} {key}")) if len(ways) > 1 else _NEW
             action, name = ways[way]
             if kind and action == "new":
                 default = free_name(row.name if kind == row.kind else _own_name(row.paths[0]), status)
-                name = st.text_input(LABELS["name"], placeholder=default, key=f"name {key}").strip() or default
+                name = st.text_input(LABELS["name"], placeholder=default, **kept(f"name {key}")).strip() or default
     return replace(row, kind=kind, name=name, action=action)
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 import lexigraph
 from lexigraph.ui import text
 from lexigraph.ui.dropped import Dropped
+from lexigraph.ui.shared import kept
 from lexigraph.ui.wording import LABELS
 
 _ROLES = {
@@ -41,22 +42,24 @@ def show(source: lexigraph.Added, files: Dropped, status: lexigraph.Status) -> d
             settings |= _corpus_options(files, status, source.action == "append", upload)
         else:
             hint = "For a file that has several."
-            settings["language"] = st.text_input(LABELS["language"], "en", help=hint, key=f"language {upload}")
+            settings["language"] = st.text_input(LABELS["language"], "en", help=hint, **kept(f"language {upload}"))
         if kind == "vectors":
             settings["limit"] = st.number_input(
-                LABELS["limit"], 1, value=None, placeholder="All", key=f"limit {upload}"
+                LABELS["limit"], 1, value=None, placeholder="All", **kept(f"limit {upload}")
             )
     return {name: value for name, value in settings.items() if value not in (None, "", [])}
 
 
 def _corpus_options(files: Dropped, status: lexigraph.Status, is_append: bool, upload: str) -> dict[str, Any]:
-    layout = st.selectbox(LABELS["layout"], _LAYOUTS, None, placeholder="Automatic", key=f"layout {upload}")
+    layout = st.selectbox(LABELS["layout"], _LAYOUTS, None, placeholder="Automatic", **kept(f"layout {upload}"))
     options: dict[str, Any] = {"layout": _LAYOUTS.get(layout or "")}
     if is_append:  # The corpus keeps its own base model and held-out text.
         return options
     used = [source.details["base"] for source in status.sources if source.kind == "corpus"]
     hint = "The language model that fills gaps which no source states."
-    base = st.text_input(LABELS["base"], used[-1] if used else lexigraph.DEFAULT_BASE, help=hint, key=f"base {upload}")
+    base = st.text_input(
+        LABELS["base"], used[-1] if used else lexigraph.DEFAULT_BASE, help=hint, **kept(f"base {upload}")
+    )
     hint = "Models are tuned and scored on it. Without one, a tenth of the documents is held out."
     dev = st.file_uploader(LABELS["dev"], help=hint, key=f"dev {upload}")
     return options | {"base": base.strip(), "dev": dev and files.held_out(dev)}
@@ -81,12 +84,14 @@ def _columns(kind: str, files: list[Path], upload: str) -> dict[str, Any]:
 def _field(name: str, columns: list[str], key: str) -> Any:
     label = LABELS[name]
     if name == "header":
-        return st.selectbox(label, _FIRST_ROWS, None, placeholder="Automatic", key=key)
+        return st.selectbox(label, _FIRST_ROWS, None, placeholder="Automatic", **kept(key))
     if name == "relation":
-        return st.text_input(label, placeholder="Such as treats", key=key).strip()
+        return st.text_input(label, placeholder="Such as treats", **kept(key)).strip()
     if name == "property_columns":
-        return st.multiselect(label, columns, placeholder="None", key=key)
-    return st.selectbox(label, columns, None, placeholder="Automatic" if name in _FOUND_BY_NAME else "None", key=key)
+        return st.multiselect(label, columns, placeholder="None", **kept(key))
+    return st.selectbox(
+        label, columns, None, placeholder="Automatic" if name in _FOUND_BY_NAME else "None", **kept(key)
+    )
 
 
 def _first_table(files: list[Path], has_header: bool) -> lexigraph.TableStart | None:

@@ -43,7 +43,7 @@ def about_words(workspace):
 
 def about_terms(workspace):
     imputed = workspace.kg2vec().impute("lost property office")
-    filled = workspace.mgbert().fill_all(["A [MASK] serves the forest."], 3, precision="fp32")[0]
+    filled = workspace.mgbert().fill_all(["A [MASK] serves the forest."], 3, precision="fp32", read=False)[0]
     return {
         "terms": [asdict(term) for term in workspace.terms()],
         "abbreviations": [asdict(short) for short in workspace.abbreviations()],

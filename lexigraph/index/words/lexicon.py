@@ -2,10 +2,11 @@
 
 import copy
 import re
+import zlib
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from lexigraph.core.graph import numbers, strength
 from lexigraph.core.ragged import rank_within
 from lexigraph.core.schema import IMPUTE_EDGES
 from lexigraph.index.field import outside_the_field
-from lexigraph.index.index import Index
+from lexigraph.index.index import Index, ReadIndex
 from lexigraph.index.names import general_sources
 from lexigraph.index.search import TextSearch
 from lexigraph.index.words.concepts import Concepts, edges_by
@@ -70,9 +71,11 @@ class Lexicon:
     """A node is a word's place in `words`. A row, throughout this package, is its place in the vector table.
 
     `texts` are the definitions. The sources in `preferred` have the last word on what they define.
+    With `read`, the search of the definitions is kept in the workspace.
     """
 
-    def __init__(self, index: Index, edges_read: Sequence[str] = IMPUTE_EDGES) -> None:
+    def __init__(self, index: Index, edges_read: Sequence[str] = IMPUTE_EDGES, read: ReadIndex | None = None) -> None:
+        self._parts, self._read = index.parts, read
         self.graph = graph = index.graph(edges_read)
         self.text = index.text
         self.search = index.search
@@ -149,7 +152,11 @@ class Lexicon:
 
     @cached_property
     def _definition_search(self) -> TextSearch:
-        return TextSearch.of(self.texts)
+        build = partial(TextSearch.of, self.texts)
+        if self._read is None or len(self.texts) < FEWEST_DEFINITIONS_TO_SCAN:
+            return build()
+        name = f"definition-search-{zlib.crc32(self.texts.buffers()[1]):x}"  # Another export may have another order.
+        return self._read(lambda index: index.kept(name, TextSearch, build) if index.parts is self._parts else build())
 
     @cached_property
     def related_terms(self) -> sparse.csr_array:

@@ -14,17 +14,20 @@ from lexigraph.core.paths import require_free
 from lexigraph.core.schema import READ_EDGES
 from lexigraph.index.field import FieldConcepts
 from lexigraph.index.index import Index, ReadIndex
+from lexigraph.index.words.lexicon import Lexicon
 from lexigraph.models.field.concepts import Asked, ConceptSpace
 from lexigraph.models.field.describing import Described, Describer
 from lexigraph.models.field.encoder import KeptVectors
 from lexigraph.models.field.evaluation import score_links
 from lexigraph.models.field.linking import Linker, Weights
 from lexigraph.models.imputation.backbone.completion import Completed
+from lexigraph.models.imputation.backbone.encoder import SentenceEncoder
 from lexigraph.models.imputation.backbone.method import Evidence, Request
 from lexigraph.models.imputation.evaluation.similarity import Pair, score, words_of
 from lexigraph.models.imputation.imputer import Imputation, Imputer, Words, requests_of
 from lexigraph.models.imputation.missing import MissingWord
 from lexigraph.models.imputation.own_terms import OwnTerms
+from lexigraph.models.imputation.settings import DEFAULT_ENCODER
 from lexigraph.models.report import Report
 from lexigraph.vectors.table import unit
 from lexigraph.vectors.word2vec import write_word2vec
@@ -147,9 +150,11 @@ class FieldSpace:
         return score_links(self._linker())
 
     def evaluate_similarity(self, pairs: Sequence[Pair]) -> Report:
-        """Correlations with people's scores, beside the encoder on the bare words."""
+        """Correlations with people's scores, beside the untouched encoder on the words, and on their definitions."""
         words = words_of(pairs)
-        rows = {"encoder, names alone": self._kept.encoder.embed(words)}
+        alone = SentenceEncoder(DEFAULT_ENCODER, self._read(Lexicon), self._kept.encoder.device)
+        rows = {"encoder, names alone": alone.embed(words)}
+        rows["encoder, names and definitions"] = alone.guess(list(map(Request, words))).vectors
         if self._imputer:
             rows["field's space, without the table"] = FieldSpace(self._read, self._kept).vectors(words).vectors
         rows["field's space"] = self.vectors(words).vectors

@@ -124,7 +124,7 @@ class Imputer:
         return other
 
     def _reading(self, index: Index) -> _Reading:
-        lexicon = index.parts.get("lexicon", lambda: Lexicon(index))
+        lexicon = index.parts.get("lexicon", lambda: Lexicon(index, read=self._read))
         return _Reading(self._run, lexicon.preferring(self._preferred) if self._preferred else lexicon, self._known)
 
     @cached_property

@@ -27,7 +27,10 @@ class SentenceEncoder:
         self.width = self._encoder.width
 
     def guess(self, requests: Sequence[Request], explain: bool = False) -> Guesses:
-        return Guesses(self._encoder.embed(self._texts(requests), MOST_TOKENS), found=np.ones(len(requests), bool))
+        return Guesses(self.embed(self._texts(requests)), found=np.ones(len(requests), bool))
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        return self._encoder.embed(texts, MOST_TOKENS)
 
     def _texts(self, requests: Sequence[Request]) -> list[str]:
         """Each request as "word: first definition; second definition"."""

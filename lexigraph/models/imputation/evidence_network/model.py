@@ -27,6 +27,7 @@ from lexigraph.models.imputation.evidence_network.finder import EvidenceFinder, 
 from lexigraph.models.imputation.evidence_network.network import EvidenceNetwork, Inputs, input_names
 from lexigraph.models.imputation.evidence_network.slots import Slots
 from lexigraph.models.imputation.evidence_network.stand_ins import StandIns
+from lexigraph.models.linear import narrow
 from lexigraph.models.weights import load_weights, save_weights
 from lexigraph.text.hub import as_recorded
 from lexigraph.vectors.known import Known
@@ -95,6 +96,7 @@ class EvidenceModel:
         wanted = model.network.state_dict()
         weights = load_weights(folder / WEIGHTS_FILE, wanted, input_names(known.table.width, model.encoder_width))
         model.network.load_state_dict({name: weights[name] for name in wanted})
+        narrow(model.network, "fp32")
         return model
 
     def save(self, folder: Path) -> None:

@@ -135,6 +135,8 @@ class Search:
         rarity = _informativeness(np.where(rows < 0, len(self.known.table), rows))
         weight = rarity / ((1 + rank) * (1 + place / HALF_WEIGHT_PLACE) * np.sqrt(length))
         is_a_key_word = (rows < 0) & (rank == 0) & (place < HALF_WEIGHT_PLACE)
+        unknown = np.flatnonzero(is_a_key_word)  # One that no source defines either would only add noise.
+        is_a_key_word[unknown] = list(map(self.lexicon.describes, spelled.take(unknown).to_pylist()))
         rows = self._or_stand_ins("definition", word, rows, weight, lambda at: spelled[at].as_py(), is_a_key_word)
         features = {
             "place": np.log1p(place),

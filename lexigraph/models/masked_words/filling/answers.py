@@ -12,7 +12,7 @@ from lexigraph.models.masked_words.filling.predictor import Predictor
 from lexigraph.models.masked_words.filling.whole_words import Filling, Word, best_first, rescore, search
 from lexigraph.text.pieces import Pieces
 
-LEAST_BEAM = 5  # With several masks, the best whole filling need not start with the best first word.
+LEAST_BEAM = 8  # With several masks, the best whole filling need not start with the best first word.
 
 
 def likeliest(

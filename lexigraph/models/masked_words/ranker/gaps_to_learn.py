@@ -18,6 +18,7 @@ CHANCE = {Kind.STOP_WORD: 0.25, Kind.WORD: 1.0, Kind.TERM: 3.0, Kind.FIELD_NAME:
 
 SPACING = 7  # Tokens between two spans that are hidden together, so that one pass of the base model serves both.
 TRIED_TOGETHER = 4
+BESIDE_A_MASK = 0.15  # The share of sentences with two gaps close together, which leave less to go by.
 SENTENCES_AROUND = 10
 LONGEST_SENTENCE = 100  # In words. The base model would not read all of a longer one.
 GLOSS_WORDS = 14
@@ -26,16 +27,24 @@ DROPPED_FROM_GLOSS = 0.15  # Nobody asks in a gloss's exact words.
 
 
 class MaskedSentence(NamedTuple):
-    """Spans of one sentence, in order, that are hidden together. `before` and `after` are the rest of its document."""
+    """Spans of one sentence, in order, that are hidden together. `before` and `after` are the rest of its document.
+
+    Each is asked about as if it were the only gap, unless they `are_a_pair`. Then the first has the second still open.
+    """
 
     sentence: str
     spans: list[Span]
     before: str = ""
     after: str = ""
+    are_a_pair: bool = False
 
     def gap(self, span: Span, in_document: bool) -> Gap:
         around = (self.before, self.after) if in_document else ()
-        return Gap.at(self.sentence, span.start, span.end, *around)
+        gap = Gap.at(self.sentence, span.start, span.end, *around)
+        if not self.are_a_pair or span != self.spans[0]:
+            return gap
+        second = Gap.at(self.sentence, self.spans[1].start, self.spans[1].end, *around)
+        return Gap(gap.before, f"{second.before[len(gap.before) + span.end - span.start :]}[MASK]{second.after}")
 
 
 def in_text(
@@ -49,9 +58,9 @@ def in_text(
             if number not in waiting:
                 in_order = _in_order_of_asking(text.texts[number], sources, rng)
                 waiting[number] = [span for span in in_order if span.kind >= least]
-            spans = _take_apart(waiting[number])
-            if spans:
-                yield MaskedSentence(text.texts[number], spans, *_around(text, number))
+            pair = _take_a_pair(waiting[number]) if rng.random() < BESIDE_A_MASK else []
+            if spans := pair or _take_apart(waiting[number]):
+                yield MaskedSentence(text.texts[number], spans, *_around(text, number), are_a_pair=bool(pair))
         order = [number for number in order if waiting[number]]
 
 
@@ -112,6 +121,17 @@ def _take_apart(waiting: list[Span]) -> list[Span]:
             taken.append(span)
             waiting.remove(span)
     return sorted(taken)
+
+
+def _take_a_pair(waiting: list[Span]) -> list[Span]:
+    """Remove the first span and the next one that stands near it, if there is one."""
+    for span in waiting[1:]:
+        pair = sorted([waiting[0], span])
+        if pair[0].last < pair[1].first <= pair[0].last + SPACING:
+            waiting.remove(span)
+            del waiting[0]
+            return pair
+    return []
 
 
 def _around(text: Text, number: int) -> tuple[str, str]:
