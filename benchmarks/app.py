@@ -1,6 +1,6 @@
 """How long the app takes from an action to a finished page, once each page has been used.
 
-Usage: python -m benchmarks.app WORKSPACE        (one with a corpus and both models, such as the demo's; needs Chromium)
+Usage: python -m benchmarks.app WORKSPACE        (one with a corpus; needs Chromium)
 
 Each line ends with the server's own CPU time, which other work on the machine does not lengthen.
 """
@@ -68,16 +68,20 @@ def click(page: Page, role: str, name: str) -> None:
 
 with Workspace(sys.argv[1]) as workspace:
     terms = [found.term for found in workspace.terms(top=REPEATS)]
+    workspace.similar(terms[0])  # The first use encodes every term.
     documents = [document.name for document in workspace.documents()[:REPEATS]]
 
 with serving(sys.argv[1]) as url, sync_playwright() as playwright:
-    page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    page = playwright.chromium.launch(
+        executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    ).new_page()
     page.set_default_timeout(120_000)
     page.goto(url)
     typed = (
         ("Explore", "Word", [*terms, *EVERYDAY]),
-        ("Terms", "Find", terms),
-        ("Fill the mask", "Sentence", FILLS),
+        ("Terms", "Term", terms),
+        ("Fill", "Question or sentence", FILLS),
+        ("Search", "Search for", terms),
         ("Impute", "Word", INVENTED),
     )
     for name, label, texts in typed:

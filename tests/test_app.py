@@ -264,7 +264,7 @@ def test_from_a_drop_to_a_cited_answer_and_a_grown_glossary_by_keyboard(ws, visi
             activate("button", "Accept", page.get_by_test_id("stHorizontalBlock").filter(has_text=suggestion).last)
             expect(page.get_by_text(done)).to_be_visible()
         activate("link", "Sjögren", page.locator(".lx-table"))
-        expect(page.locator(".lx-phrase")).to_have_text("Sjögren")
+        expect(page.locator(".lx-open-term")).to_have_text("Sjögren")
         activate("button", "Reject")
         expect(page.get_by_text("Rejected Sjögren")).to_be_visible()
         activate("button", "Download the glossary")
@@ -313,7 +313,7 @@ def test_from_an_empty_workspace_to_a_cited_answer_and_a_vector_file(embedded, v
 
         go(page, "Terms")
         enter(page, "Term", "propolis")
-        expect(page.locator(".lx-phrase")).to_have_text("propolis")
+        expect(page.locator(".lx-open-term")).to_have_text("propolis")
         page.get_by_label("Definition", exact=True).fill("A resin that bees use as glue.")
         press(page, "Define")
         expect(page.get_by_text("Defined propolis")).to_be_visible()

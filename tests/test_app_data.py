@@ -68,14 +68,14 @@ def test_an_upload_replaces_only_a_chosen_source_of_its_own_kind(app_on, embedde
     embedded.ingest_definitions(write_glossary(tmp_path / "words.jsonl"))
     app = app_on(embedded).open("data").upload(write(tmp_path / "trees.tsv", "oak\tis_a\ttree\n"))
     app.enter("Taken for", "triples")
-    assert app.field("Name").placeholder not in ("", "trees")
+    assert app.field("Name").placeholder == "trees-2"
     assert "`words` is taken" in app.enter("Name", "words").press(ADD).warnings
     assert Ingesting(embedded).job() is None
     assert app.field("Where it goes").options == ["A new source", "Replace trees"]
     app.enter("Where it goes", "Replace trees").press(ADD).wait_for(Ingesting(embedded))
     assert embedded.suggest("oak") == ["oak"] and "tail" not in embedded.suggest("tail")
     app.upload(write(tmp_path / "overlaps.csv", "term,definition\npup,a young dog\n"))
-    assert app.field("Name").placeholder not in ("", "overlaps")
+    assert app.field("Name").placeholder == "overlaps-2"
     assert "`overlaps` is taken" in app.enter("Name", "overlaps").warnings
 
 

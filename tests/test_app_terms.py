@@ -31,7 +31,7 @@ def manual(embedded, tmp_path):
 
 
 def open_term(app):
-    return app.html.find_class("lx-phrase")[0].text_content()
+    return app.html.find_class("lx-open-term")[0].text_content()
 
 
 def accept(app, suggestion):
@@ -43,7 +43,8 @@ def accept(app, suggestion):
 def test_suggestions_are_accepted_edited_and_undone(app_on, manual):
     before = manual.glossary()
     app = app_on(manual).open("terms", term="bloom index")
-    assert "hash index" in app.text.partition("Similar terms: ")[2].partition("\n")[0]
+    app.test.session_state["similar terms"][1].result()
+    assert "hash index" in app.run().text.partition("Similar terms: ")[2].partition("Suggestions")[0]
     assert app.press("Edit", 0).field("Definition").value == SENTENCES[0]
     accept(accept(app, "Definition"), "A kind of: index")
     [entry] = [entry for entry in manual.glossary() if entry.term == "bloom index"]

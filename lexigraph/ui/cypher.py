@@ -19,6 +19,7 @@ _SECONDS = 30
 _MOST_SECONDS = 600
 """For the app's owner. A visitor to a read-only app cannot raise the limit."""
 _FIRST_RECIPE = "Draw a word's concepts and their relations"
+_FIRST_WITHOUT_RELATIONS = "Draw a term's documents"
 _PARAMETER_HELP = 'A number, true, false or a list such as ["a", "b"] keeps its type. For a number as text, write "12".'
 
 
@@ -37,8 +38,8 @@ def _editor(status: lexigraph.Status) -> None:
     state = st.session_state
     recipes = {recipe.title: recipe for recipe in lexigraph.cookbook()}
     if "query" not in state:
-        state.recipe = _FIRST_RECIPE
-        state.query = recipes[_FIRST_RECIPE].query
+        state.recipe = _FIRST_RECIPE if status.edges["RELATED"] else _FIRST_WITHOUT_RELATIONS
+        state.query = recipes[state.recipe].query
         examples = dict.fromkeys(filter(None, [state.get("last_word"), *first_words(status)]))
         state.update(zip(("parameter word", "parameter other"), examples, strict=False))
     _cookbook(recipes)

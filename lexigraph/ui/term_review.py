@@ -6,20 +6,21 @@ from functools import partial
 import streamlit as st
 
 import lexigraph
-from lexigraph.ui import decisions, links, term_details, text
+from lexigraph.ui import decisions, links, similar_terms, term_details, text
 from lexigraph.ui.shared import READ_ONLY, answering, explaining, kept, workspace, writable
 from lexigraph.ui.text import Html, html, note
 
-_SIMILAR = 8
 _LINKS_SUGGESTED = 3
 _LEAST_CHANCE = 0.05
 
 
-def show(term: str, following: str | None) -> None:
+def show(term: str, following: str | None, graph_version: int) -> None:
     """`following` is the next term of the queue."""
     page = _page(term)
     _buttons(term, page, following)
     _meaning(page)
+    if page and not page.rejected:
+        similar_terms.show(page.term, graph_version)
     suggesting = st.container()  # It is filled last, since the first suggestion loads a model.
     if writable():
         _own_words(term)
@@ -31,8 +32,6 @@ def show(term: str, following: str | None) -> None:
     if page and not page.rejected:
         with suggesting, explaining():
             _suggestions(term, page)
-        with explaining():
-            _similar(page.term)
 
 
 def _page(term: str) -> lexigraph.TermPage | None:
@@ -53,7 +52,7 @@ def _decide(decision: Callable[[], None], then: str | None) -> None:
 def _buttons(term: str, page: lexigraph.TermPage | None, following: str | None) -> None:
     is_rejected = bool(page and page.rejected)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(text.tag("div", links.to_word(term), style="phrase"))
+        st.html(text.tag("div", links.to_word(term), style="open-term"))
         label = "Bring it back" if is_rejected else "Reject"
         hint = "A rejected term is in no list, tag or answer."
         asked = writable() and st.button(label, help=hint, key="reject")
@@ -146,12 +145,3 @@ def _own_words(term: str) -> None:
 
     if asked:
         _decide(save, term)
-
-
-def _similar(term: str) -> None:
-    state = st.session_state
-    if state.get("similar", ("",))[0] != term:
-        with st.spinner("Finding similar terms. The first time, that reads every term."), answering:
-            state.similar = (term, [one.term for one in workspace().similar(term, _SIMILAR)])
-    if similar := state.similar[1]:
-        st.html(term_details.fact("Similar terms", [links.to_review(other, other) for other in similar]))

@@ -32,10 +32,10 @@ def show() -> None:
         if rejected := workspace().reject():
             st.html(term_details.fact("Rejected", [links.to_review(term, term) for term in rejected]))
     with reviewing, explaining():
-        _review(rows)
+        _review(rows, version(status))
 
 
-def _review(rows: list[term_list.Row]) -> None:
+def _review(rows: list[term_list.Row], graph_version: int) -> None:
     """The address has the open term. Without one, that is the list's first with no meaning."""
     state = st.session_state
 
@@ -57,7 +57,8 @@ def _review(rows: list[term_list.Row]) -> None:
         return
     later = set(terms[terms.index(term) + 1 :]) if term in terms else set()
     others = [other for other in waiting if other != term]
-    term_review.show(term, next((other for other in others if other in later), others[0] if others else None))
+    following = next((other for other in others if other in later), others[0] if others else None)
+    term_review.show(term, following, graph_version)
 
 
 def _download(status: lexigraph.Status) -> None:

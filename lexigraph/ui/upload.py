@@ -79,10 +79,10 @@ def _plan(files: Dropped) -> _Plan:
             planned = workspace().plan(files.entries, ask=guess)
         except lexigraph.InputError as error:
             return _Plan(files, [], warnings=[error.message])
-    rows = []
+    rows: list[Added] = []
     for one in planned:
         paths = list(map(files.relative, one.paths))
-        name = "documents" if len(paths) > 1 else one.name
+        name = _free_name("documents" if len(paths) > 1 else _own_name(paths[0]), {row.name for row in rows})
         if 1 < len(paths) <= _FILES_LISTED_APART:
             rows += [Added([path], one.kind, "a document", name) for path in paths]
         else:
@@ -110,7 +110,7 @@ def _row(row: Added, plan: _Plan, status: lexigraph.Status) -> Added:
             way = st.selectbox(LABELS["append"], ways, **kept(f"way {kind} {key}")) if len(ways) > 1 else _NEW
             action, name = ways[way]
             if kind and action == "new":
-                default = free_name(row.name if kind == row.kind else _own_name(row.paths[0]), status)
+                default = _free_name(row.name if kind == row.kind else _own_name(row.paths[0]), _taken(status))
                 name = st.text_input(LABELS["name"], placeholder=default, **kept(f"name {key}")).strip() or default
     return replace(row, kind=kind, name=name, action=action)
 
@@ -133,10 +133,10 @@ def _own_name(path: str) -> str:
     return "".join(filter(str.isprintable, Path(path).name.partition(".")[0])).strip()[:_LONGEST_NAME] or "source"
 
 
-def free_name(wanted: str, status: lexigraph.Status) -> str:
+def _free_name(wanted: str, taken: set[str]) -> str:
     """`wanted`, or else `wanted-2` and so on."""
     numbered = (f"{wanted}-{number}" for number in count(2))
-    return next(name for name in chain([wanted], numbered) if name not in _taken(status))
+    return next(name for name in chain([wanted], numbered) if name not in taken)
 
 
 def _taken(status: lexigraph.Status) -> set[str]:
