@@ -11,12 +11,13 @@ from gensim.models import KeyedVectors
 from packaging.requirements import Requirement
 
 from lexigraph.core.schema import EDGES, NODES
-from tests.samples import TINY_BERT, topic_world, write_vectors
+from tests.samples import TINY_BERT, topic_world, write, write_vectors
 
 ROOT = Path(__file__).parent.parent
 # What each slow command is given, so that it is quick.
 SMALLER = {
     "add notes/": ["--base", TINY_BERT],
+    "add manual/": ["--base", TINY_BERT],
     "ingest corpus": ["--base", TINY_BERT],
     "ingest vectors": ["--limit", 5_000],
     "train kg2vec": ["--epochs", 2],
@@ -34,7 +35,7 @@ def follow(cli, tmp_path, monkeypatch):
     def follow(text):
         """Run the `lexigraph` lines. The browser tests start the app."""
         printed = {}
-        for line in re.findall(r"^lexigraph (?!ui)(.*)", "".join(blocks(text, "sh")), re.MULTILINE):
+        for line in re.findall(r"^lexigraph (?!ui|serve)(.*)", "".join(blocks(text, "sh")), re.MULTILINE):
             arguments = shlex.split(line, comments=True)
             result = cli(*arguments, *SMALLER.get(" ".join(arguments[:2]), []))
             assert result.code == 0 and result.out, (line, result.err)
@@ -66,14 +67,20 @@ def test_the_cpu_only_install_upgrades_pip_and_picks_a_torch_that_make_keeps():
 
 
 def test_the_tutorial(follow, capsys):
+    """On a few pages that stand in for the manual, so its scores differ."""
+    write(Path("manual/sql-vacuum.html"), "<h1>VACUUM</h1><p>VACUUM reclaims storage occupied by dead tuples.</p>")
+    write(Path("manual/glossary.html"), "<h1>Glossary</h1><dl><dt>Tuple</dt><dd>A row of a table.</dd></dl>")
+    for month in sorted(Path("notes").iterdir()):
+        sentences = "An operator class is a set of operators. The write-ahead log has each column name."
+        write(Path("manual", month.name), f"{sentences}\n{month.read_text()}")
     text = (ROOT / "docs/tutorial.md").read_text()
     printed = follow(text)
-    assert "varroa  stated" in printed["fill"]
-    for command, shown in zip(("terms", "show", "mentions", "annotate"), blocks(text, "text"), strict=True):
-        assert printed[command].split() == shown.split()
-    assert {"varroa", "propolis"} <= set(KeyedVectors.load_word2vec_format("terms.txt").index_to_key)
+    [shown] = blocks(text, "text")
+    assert "VACUUM  stated" in printed["fill"] and printed["fill"].splitlines()[-1] == shown.splitlines()[-1]
+    assert "operator class" in printed["terms"] and "entry:my-definitions/operator class" in printed["annotate"]
+    assert "operator_class" in KeyedVectors.load_word2vec_format("terms.txt").index_to_key
     exec(*blocks(text, "python"), {})
-    assert "syrup" in capsys.readouterr().out and Path("hive.graphml").exists()
+    assert "VACUUM stated sql-vacuum.html" in capsys.readouterr().out and Path("around.graphml").exists()
 
 
 def test_the_graph_page_has_every_node_and_edge_with_its_properties():
@@ -85,7 +92,11 @@ def test_the_graph_page_has_every_node_and_edge_with_its_properties():
     assert {pattern: set(re.findall(r"`(\w+)`", cell)) for pattern, cell in rows.items()} == expected
 
 
-def test_links_lead_to_files():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+def test_links_lead_to_files_and_headings():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/*/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings], page.name
