@@ -76,6 +76,12 @@ services:
     depends_on:
       app:
         condition: service_healthy
+    healthcheck:
+      test: ["CMD", "python", "-c", "import socket; socket.create_connection(('127.0.0.1', 8000))"]
+      interval: 10s
+      timeout: 10s
+      retries: 12
+      start_period: 30s
     # Without a token it stops and says so, and the app runs alone.
     restart: on-failure:3
 

@@ -6,11 +6,13 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 import networkx
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 import lexigraph
@@ -216,8 +218,14 @@ def add(page, name):
 
 
 def choose(page, label, option):
-    settled(page).get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    """A list that is opened while the page is still being drawn closes again."""
+    wanted = page.get_by_role("option", name=option, exact=True)
+    for _ in range(5):
+        settled(page).get_by_role("combobox", name=label).click()
+        with suppress(PlaywrightTimeout):
+            return wanted.click(timeout=5_000)
+        page.keyboard.press("Escape")
+    pytest.fail(f"`{label}` does not offer `{option}`")
 
 
 def use_the_tiny_model(page, source):

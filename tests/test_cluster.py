@@ -8,6 +8,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from lexigraph import NetworkError
+from lexigraph.core.schema import EDGES
 from lexigraph.ingest.counting import scheduling
 from tests.samples import SENTENCES, contents, free_port, write
 
@@ -29,7 +30,7 @@ def test_a_cluster_counts_the_same_edges(client, embedded, tmp_path, tokenizer_f
     embedded.remove("pets")
 
     def watched(self, tasks, description):
-        if description == "TFIDF" and not holders:
+        if description.endswith(EDGES["TFIDF"].label) and not holders:
             holders.extend(w for w, keys in client.has_what().items() if any("tokenise" in str(key) for key in keys))
             if killed:
                 os.kill(client.run(os.getpid)[holders[0]], signal.SIGKILL)

@@ -87,7 +87,7 @@ def test_a_stored_workspace_and_its_dump_open_whole(version, ws, tmp_path):
             assert workspace.check().ok and "finds" not in workspace.status().stale
             assert len(workspace.mentions("trumpets")) == 8 and workspace.terms()
             assert workspace.concepts("trumpet") == [] and any(concept.gloss for concept in workspace.concepts("puppy"))
-            with pytest.raises(InputError, match="no record of files"):
+            with pytest.raises(InputError, match="no record of files" if version < 3 else "is missing"):
                 workspace.sync("finds")
             workspace.remove("zoo")
             assert workspace.status().edges["RELATED"] == 0
@@ -110,9 +110,14 @@ def test_an_edge_on_an_upgraded_document_stays_with_it(version, tmp_path):
 
 @pytest.mark.parametrize("version", RELEASED_FORMATS)
 def test_a_saved_model_of_a_released_format_answers_alone(version, tmp_path):
-    """`save` copied a run's folder, with the base model beside it."""
+    """Before format 3, `save` copied a run's folder. Now it adds the graph and the text that the run answers from."""
     expected = unpacked(version, tmp_path)
-    saved = shutil.move(tmp_path / "dump/runs/1", tmp_path / "saved")
+    saved = tmp_path / "saved"
+    if version < 3:
+        shutil.move(tmp_path / "dump/runs/1", saved)
+    else:
+        with Workspace(tmp_path / "workspace") as stored:
+            stored.mgbert().save(saved)
     MaskFiller(saved)
     model = MaskFiller(shutil.move(saved, tmp_path / "moved"))
     [piece] = model.fill("The pilot found a [MASK].", 1, pieces=True).predictions

@@ -72,6 +72,7 @@ def test_the_tutorial(follow, capsys):
     write(Path("manual/glossary.html"), "<h1>Glossary</h1><dl><dt>Tuple</dt><dd>A row of a table.</dd></dl>")
     for month in sorted(Path("notes").iterdir()):
         sentences = "An operator class is a set of operators. The write-ahead log has each column name."
+        sentences += "".join(f" In {month.stem} we {did} an operator class." for did in ("made", "dropped", "needed"))
         write(Path("manual", month.name), f"{sentences}\n{month.read_text()}")
     text = (ROOT / "docs/tutorial.md").read_text()
     printed = follow(text)

@@ -42,7 +42,7 @@ def test_a_split_in_two_formats_is_read_once_and_the_report_says_so(cli, tmp_pat
     write(tmp_path / "ncbi/dev.pubtator", "7|t|Held out\n7|a|\n")
     write(tmp_path / "ncbi/figure.png", b"\x89PNG")
     source = cli("ingest", "corpus", tmp_path / "ncbi", "--dry-run", "--json").json
-    assert source["counts"] == {"train sentences": 5, "dev sentences": 1, "documents": 3}
+    assert source["counts"] == {"train sentences": 5, "dev sentences": 1, "documents": 3, "Document": 4}
     assert [row["name"] for row in source["details"]["sample"]] == ["7", "90000001", "90000002", "train.txt:3"]
     said = cli("ingest", "corpus", tmp_path / "ncbi", "--dry-run").out
     assert "Already read in another format: train.txt." in said and "File of another type: figure.png." in said

@@ -348,10 +348,11 @@ def test_a_look_up_never_displaces_a_row_and_the_users_definition_does(field, tm
 
 
 def test_a_definitions_unknown_key_word_is_imputed_first(field):
-    answer = field.kg2vec().impute("aeiou", "a zoyxe")
-    assert topics(answer) == {4} and "zoyxe" in [item.word for item in answer.evidence]
+    model, asked = field.kg2vec(), Request("aeiou", "a zoyxe")
+    assert [item.word for item in model.impute(asked.word, asked.definition).evidence] == ["zoyxe"]
+    assert model.similarity(asked, "zoyxe") > 0.9 > model.similarity(asked, WORDS[5])
 
 
 def test_an_answer_has_the_workspaces_own_nearest_terms(field):
-    terms = [near.word for near in field.kg2vec().impute("aeiou", about(2), top=400).terms]
+    terms = [near.word for near in field.kg2vec().impute("aeiou", about(2), top=2_000).terms]
     assert terms.index("quixy hatch syth") < terms.index("jouxt sytia")

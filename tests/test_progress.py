@@ -8,7 +8,7 @@ from tests.samples import write_glossary
 
 def test_the_demo_prints_its_steps_and_other_commands_do_not(cli, monkeypatch, tmp_path):
     glossary = write_glossary(tmp_path / "glossary.jsonl")
-    monkeypatch.setattr("lexigraph.build_demo", lambda workspace: workspace.ingest_definitions(glossary))
+    monkeypatch.setattr("lexigraph.build_demo", lambda workspace, train: workspace.ingest_definitions(glossary))
     shown = cli("demo", "--no-ui", "--json")
     assert shown.err.splitlines()[0] == "Reading definitions..."
     assert "Writing the graph..." in shown.err.splitlines()

@@ -38,7 +38,7 @@ def build_app(lanes: Lanes, hosts: Sequence[str], token: str | None, with_tools:
     app = FastAPIOffline(
         title="Lexigraph",
         version=version("lexigraph"),
-        description="Each reply is what the command of the same name prints with `--json`.",
+        description="Each reply is what the command of the same name prints as JSON.",
         redoc_url=None,
         static_url=_PAGE_FILES,
         swagger_ui_parameters={"validatorUrl": None},
