@@ -807,11 +807,12 @@ class Workspace:
         budget: float = 0.01,
         seeds: int = 3,
         device: str = "auto",
+        rows: Sequence[str] | None = None,
     ) -> list[Report]:
         """The MG-BERT paper's Tables 1 to 3, a report a corpus. A `budget` of 1 is ten epochs for each model."""
         from lexigraph.operations import masked_words
 
-        return masked_words.paper_tables(self._storage, corpora, base, budget, seeds, device)
+        return masked_words.paper_tables(self._storage, corpora, base, budget, seeds, device, rows)
 
     def missing_words(
         self, corpus: Location, *, min_count: int = 1, run: str | None = None, model: Imputer | FieldSpace | None = None

@@ -11,6 +11,7 @@ from lexigraph.ingest.knowledge import Knowledge
 from lexigraph.models import device as device_module
 from lexigraph.models.device import choose_int8_engine, find_device, within_memory
 from lexigraph.models.imputation.imputer import Imputer
+from lexigraph.models.imputation.paper.training import BRIEF
 from lexigraph.models.imputation.train import train
 from lexigraph.models.masked_words.backbone import masks
 from lexigraph.models.masked_words.backbone.finetune import FineTuner, new_accelerator
@@ -36,8 +37,8 @@ def test_the_stand_in_refuses_what_a_gpu_refuses():
 
 @pytest.mark.parametrize("options", [{"preset": "paper"}, {"encoder": TINY_BERT}], ids=["paper", "default"])
 def test_imputation_trains_and_answers_on_another_device_as_on_the_cpu(tmp_path, monkeypatch, options):
-    monkeypatch.setattr("lexigraph.models.imputation.paper.model.EPOCHS", 1)
-    monkeypatch.setattr("lexigraph.models.imputation.paper.model.FEWEST_STEPS", 1)
+    monkeypatch.setattr("lexigraph.models.imputation.train.BRIEF", BRIEF._replace(epochs=1))
+    monkeypatch.setattr("lexigraph.models.imputation.paper.training.FEWEST_STEPS", 1)
     words, matrix, definitions, _ = topic_world(topics=4, words_a_topic=40)
     knowledge = Knowledge("test")
     for word, definition in definitions.items():

@@ -19,7 +19,9 @@ from lexigraph import InputError, MaskFiller, ModelError, Workspace, read_probes
 from lexigraph.core.ragged import offsets_of
 from lexigraph.index.pieces import PieceText
 from lexigraph.models.masked_words.backbone import masks
+from lexigraph.models.masked_words.backbone.finetune import FineTuner
 from lexigraph.models.masked_words.backbone.new_words import PiecesWithWords
+from lexigraph.models.masked_words.evaluation.paper_tables import cleaned
 from lexigraph.models.masked_words.prior import phrases as phrases_module
 from lexigraph.models.masked_words.prior.phrases import Phrases
 from tests.samples import KILLER, TINY_BERT, free_port, write
@@ -355,13 +357,22 @@ def test_other_bases(embedded, tmp_path, base):
     )
 
 
-def test_the_papers_tables(field, cli):
-    (table,) = cli(
-        "evaluate", "paper", "--corpus", "field", "--budget", 0.03, "--seeds", 1, "--json", "-w", field.path
-    ).json
+def test_the_papers_tables(field, cli, monkeypatch):
+    command = ("evaluate", "paper", "--corpus", "field", "--budget", 0.03, "--seeds", 1, "--json", "-w", field.path)
+    (table,) = cli(*command).json
     subsets = [f"MG-BERT(base) {letters}" for letters in ("K", "P", "T", "KP", "KT", "PT")]
-    assert list(table["metrics"]) == ["BERT", "MG-BERT(base)", "MG-BERT", *subsets] and table["details"]["steps"] == 2
-    assert len({row["perplexity"] for row in table["metrics"].values()}) == 9
+    assert list(table["metrics"]) == ["BERT", "MG-BERT(base)", "MG-BERT", "MG-BERT(authors' layer)", *subsets]
+    assert table["details"]["steps"] == 1 and len({row["perplexity"] for row in table["metrics"].values()}) == 10
+    assert all(1 <= row["top perplexity"] < row["perplexity"] for row in table["metrics"].values())
+
+    monkeypatch.delattr(FineTuner, "run")  # Finished rows are not trained again.
+    (again,) = cli(*command, "--row", "BERT", "--row", "MG-BERT").json
+    assert again["metrics"] == {row: table["metrics"][row] for row in ("BERT", "MG-BERT")}
+    assert "MG-BERT(base) KP" in cli(*command, "--row", "ERNIE").err
+
+
+def test_the_authors_clean_up():
+    assert cleaned("Who's (that)? A-1, naïve.") == "who's (that)? a 1, na ve"
 
 
 def test_probes(model, tmp_path):

@@ -120,6 +120,7 @@ def paper(
     budget: Annotated[float, Option(help="1 is ten epochs and 10,000 masks for each model and seed.")] = 0.01,
     seeds: int = 3,
     corpus: Annotated[list[str] | None, Option(help="A corpus source. Default: cola, sst2 and brown.")] = None,
+    row: Annotated[list[str] | None, Option(help="Run only this row, such as BERT. It can be repeated.")] = None,
     base: Annotated[str | None, Option(help="Default: the corpus's base model.")] = None,
     device: Device = "auto",
     workspace: WorkspaceOption = None,
@@ -127,7 +128,8 @@ def paper(
 ) -> None:
     """The MG-BERT paper's Tables 1 to 3."""
     with lexigraph.Workspace(workspace) as ws:
-        reports = ws.paper_tables(**given(corpora=corpus or None, base=base, budget=budget, seeds=seeds, device=device))
+        chosen = given(corpora=corpus or None, rows=row or None, base=base)
+        reports = ws.paper_tables(**chosen, budget=budget, seeds=seeds, device=device)
     if as_json:
         output.print_json(reports)
         return

@@ -24,6 +24,9 @@ _DEVICE = re.compile(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]?))?")
 # Only CUDA has an error class of its own. The allocators of MPS and of the CPU raise a RuntimeError with these words.
 _NO_MEMORY = re.compile("out of memory|can't allocate memory|not enough memory", re.IGNORECASE)
 
+TOKENS_ON_A_CPU = 1_024  # Its cache then holds a layer's output.
+TOKENS_ON_A_GPU = 16_384  # It needs thousands of rows to keep its cores busy.
+
 
 def require_device(name: str) -> None:
     """Check only the name, since a run's settings are also read on machines that lack its device."""
@@ -84,6 +87,11 @@ def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def tokens_at_once(device: torch.device) -> int:
+    """The size of a batch that is only read."""
+    return TOKENS_ON_A_CPU if device.type == "cpu" else TOKENS_ON_A_GPU
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from lexigraph.core.advice import Action, Setting
 from lexigraph.core.corpus import SPLITS
 from lexigraph.core.disk import scratch_folder
-from lexigraph.core.errors import InputError, require_at_least
+from lexigraph.core.errors import InputError, require_at_least, require_choice
 from lexigraph.core.graph import Graph
 from lexigraph.core.schema import FILL_EDGES
 from lexigraph.ingest.vectors import read_model_vectors
@@ -64,8 +65,7 @@ def train(storage: Storage, corpus: str | Sequence[str] | None, options: dict[st
 
     data, inputs = storage.read(read)
     what_is_learned = replace(settings, checkpoint_seconds=0, device="auto")
-    identity = repr((what_is_learned, inputs.sources, inputs.edits, data.index.graph(FILL_EDGES).counts()))
-    checkpoints = storage.path / "checkpoints" / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    checkpoints = _checkpoints(storage, what_is_learned, inputs, data.index.graph(FILL_EDGES))
     with scratch_folder() as draft:
         report = train_model(data, pieces, settings, draft, checkpoints)
         recorded = asdict(settings) | {"corpus": names if len(names) > 1 else names[0]}
@@ -119,26 +119,41 @@ def add_words(
 
 
 def paper_tables(
-    storage: Storage, corpora: Sequence[str], base: str | None, budget: float, seeds: int, device: str
+    storage: Storage,
+    corpora: Sequence[str],
+    base: str | None,
+    budget: float,
+    seeds: int,
+    device: str,
+    rows: Sequence[str] | None,
 ) -> list[Report]:
-    """Table 2's graph subsets are run on the first corpus, which in the paper is CoLA."""
-    from lexigraph.models.masked_words.evaluation.paper_tables import paper_table
+    """Without `rows`, Table 2's graph subsets are run on the first corpus, which in the paper is CoLA."""
+    from lexigraph.models.masked_words.evaluation.paper_tables import ROWS, TABLE_1, Trial
 
     require_at_least(1e-9, budget=budget)
     require_at_least(1, seeds=seeds)
+    for row in rows or ():
+        require_choice("rows", row, tuple(ROWS))
     sources = storage.read(lambda now: [runs.pick_source(now, "corpus", name) for name in corpora])
     for source in sources:
         if "dev sentences" not in source.counts:
             raise InputError(f"`{source.name}` has no dev split. Ingest it with ", Setting("dev"), ".")
     bases = [_matching_pieces(source, base).name for source in sources]
+    for source in filter(why_uncounted, sources):
+        recount(storage, source.name)
     reports: list[Report] = []
     for source, model in zip(sources, bases, strict=True):
-        graph, (sentences, dev, test) = storage.read(partial(_for_paper, source=source))
+        graph, (sentences, dev, test), inputs = storage.read(partial(_for_paper, source=source))
         splits = (sentences, dev, test) if test else (sentences, dev[::2], dev[1::2])
-        reports.append(
-            paper_table(source.name, graph, splits, model, budget, seeds, subsets=not reports, device=device)
-        )
+        checkpoints = _checkpoints(storage, (source.name, model, budget), inputs, graph)
+        trial = Trial(source.name, graph, splits, model, budget, device, checkpoints)
+        reports.append(trial.table(list(rows or (TABLE_1 if reports else ROWS)), seeds))
     return reports
+
+
+def _checkpoints(storage: Storage, settings: object, inputs: runs.Inputs, graph: Graph) -> Path:
+    identity = repr((settings, inputs.sources, inputs.edits, graph.counts()))
+    return storage.path / "checkpoints" / hashlib.sha256(identity.encode()).hexdigest()[:16]
 
 
 def _matching_pieces(source: Source, base: str | None) -> Pieces:
@@ -168,6 +183,7 @@ def _training_data(now: Snapshot, corpora: list[str], pieces: Pieces) -> Trainin
     return TrainingData(index, partial(count_folds, train, index.graph(FILL_EDGES), pieces, *counting))
 
 
-def _for_paper(now: Snapshot, source: Source) -> tuple[Graph, list[list[str]]]:
+def _for_paper(now: Snapshot, source: Source) -> tuple[Graph, list[list[str]], runs.Inputs]:
     graph = now.index.of_corpora([source.name], FILL_EDGES).graph(FILL_EDGES)
-    return graph, [sentences_in(now, source.name, split).texts for split in SPLITS]
+    splits = [sentences_in(now, source.name, split).texts for split in SPLITS]
+    return graph, splits, runs.Inputs.of(now, graph.sources() | {source.name}, None)

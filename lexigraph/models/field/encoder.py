@@ -13,15 +13,13 @@ from lexigraph.core.disk import replacing
 from lexigraph.core.errors import LexigraphError
 from lexigraph.core.hashing import hashes
 from lexigraph.core.progress import track
-from lexigraph.models.device import has_bf16, within_memory
+from lexigraph.models.device import has_bf16, tokens_at_once, within_memory
 from lexigraph.models.pretrained import load_pretrained
 from lexigraph.text.tokenizer import Tokenizer
 from lexigraph.vectors.table import unit
 
 MOST_TOKENS = 48  # Time grows with length, and a definition says what a thing is in its first words.
 CHARACTERS_A_TOKEN = 8  # Hardly any text has more, so the rest need not be tokenised.
-TOKENS_AT_ONCE = 1_024  # On a CPU, whose cache then holds a layer's output.
-TOKENS_AT_ONCE_ON_A_GPU = 32_768
 
 
 class Encoder:
@@ -57,7 +55,7 @@ class Encoder:
 
     def _batches(self, tokens: list[list[int]]) -> Iterator[np.ndarray]:
         lengths = np.array(list(map(len, tokens)), int)
-        most = TOKENS_AT_ONCE if self.device.type == "cpu" else TOKENS_AT_ONCE_ON_A_GPU
+        most = tokens_at_once(self.device)
         for length in np.unique(lengths).tolist():
             rows = np.flatnonzero(lengths == length)
             size = max(most // length, 1)

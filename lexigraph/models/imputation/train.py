@@ -14,6 +14,7 @@ from lexigraph.models.imputation.evaluation.recovery import score_recovery
 from lexigraph.models.imputation.evidence_network.fit import calibrate, fit
 from lexigraph.models.imputation.paper.graph import THRESHOLD
 from lexigraph.models.imputation.paper.model import PaperModel
+from lexigraph.models.imputation.paper.training import AUTHORS, BRIEF, adapted
 from lexigraph.models.imputation.saved import ORDER_FILE, SavedRun
 from lexigraph.models.imputation.settings import KG2VecSettings
 from lexigraph.models.report import Report
@@ -86,15 +87,17 @@ def _warn_of_few(asked: int, held_out: int, scored: int) -> None:
 
 def _train_paper(run: SavedRun, lexicon: Lexicon, known: Known) -> Report:
     """KG2Vec is either the run's model, with an edgeless twin to compare it with, or one of its baselines."""
-    seed = run.settings.seed
+    settings = run.settings
     paper = PaperModel(lexicon, known, run.device)
+    nodes = len(paper.graph.known_nodes.nodes)
     if run.is_paper:
+        schedule = adapted(AUTHORS, nodes, settings.epochs, settings.batch_size)
         twin = PaperModel(lexicon, known, run.device, edges=False)
-        twin.fit(run.settings.epochs, seed, run.settings.batch_size)
+        twin.fit(schedule, settings.seed)
         twin.save(run.paper_file(edges=False))
-        losses = paper.fit(run.settings.epochs, seed, run.settings.batch_size)
+        losses = paper.fit(schedule, settings.seed)
     elif paper.can_train:
-        losses = paper.fit(None, seed, run.settings.batch_size)
+        losses = paper.fit(adapted(BRIEF, nodes, None, settings.batch_size), settings.seed)
     else:
         return Report()
     paper.save(run.paper_file(edges=True))

@@ -13,7 +13,7 @@ from lexigraph.text.hub import DEFAULT_BASE
 FORMAT = 3
 PRESETS = ("default", "paper")
 TRAINING_PRECISIONS = ("auto", "fp32", "bf16")
-PAPER_EPOCHS = 2  # The paper states none, and two suit a CPU.
+PAPER_EPOCHS = 2  # The authors train for up to 100, and two suit a CPU.
 
 
 @dataclass(frozen=True)

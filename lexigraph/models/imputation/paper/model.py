@@ -1,9 +1,8 @@
-"""Training KG2Vec to give the known nodes their own vectors, and reading the other nodes' vectors from it.
+"""KG2Vec on a workspace's graph: it learns from the known nodes, and gives the other nodes their vectors.
 
 One departure: a word that is defined after training reads its neighbours without changing them.
 """
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,21 +14,13 @@ from safetensors.torch import load_file, save_file
 from scipy import sparse
 
 from lexigraph.core.errors import InputError
-from lexigraph.core.progress import add_loss, track
 from lexigraph.index.words.lexicon import Lexicon, words_to_look_up
 from lexigraph.models.imputation.backbone.method import Evidence, Guesses, Request
 from lexigraph.models.imputation.paper.features import Centroid
 from lexigraph.models.imputation.paper.gcn import GCN, receptive_field, row_normalise
 from lexigraph.models.imputation.paper.graph import OverlapGraph
+from lexigraph.models.imputation.paper.training import Schedule, fit
 from lexigraph.vectors.known import Known
-
-# About 700 steps on 9,000 nodes, at Adam's usual rate.
-EPOCHS = 20
-BATCH = 256
-LEARNING_RATE = 1e-3
-
-# A small graph has few batches, so it gets more epochs.
-FEWEST_STEPS = 200
 
 
 class PaperModel:
@@ -54,34 +45,16 @@ class PaperModel:
     def can_train(self) -> bool:
         return len(self.graph.known_nodes.nodes) > 0
 
-    def fit(self, epochs: int | None, seed: int, batch_size: int | None = None) -> list[float]:
-        """Minimise the mean squared error on the known nodes with Adam. Returns each epoch's loss."""
+    def fit(self, schedule: Schedule, seed: int) -> list[float]:
+        """Returns each epoch's loss."""
         if not self.can_train:
             raise InputError("No word has both a vector and a definition. Ingest definitions for some known words.")
-        torch.manual_seed(seed)
-        rng = np.random.default_rng(seed)
-        self.network = GCN(self.known.table.width).to(self.device)
-        optimizer = torch.optim.Adam(self.network.parameters(), LEARNING_RATE)
-
         nodes, rows = self.graph.known_nodes
         reached, _ = receptive_field(self._adjacency, nodes)
-        features = self._features(reached)
+        known_first = np.concatenate([nodes, np.setdiff1d(reached, nodes)])
+        adjacency = self._adjacency[known_first][:, known_first]
         targets = torch.as_tensor(self.known.table.matrix[rows], device=self.device)
-        batches = math.ceil(len(nodes) / (batch_size or BATCH))
-        epochs = epochs or max(EPOCHS, FEWEST_STEPS // batches)
-
-        losses: list[float] = []
-        for _ in track(range(epochs), "Training KG2Vec"):
-            total = 0.0
-            for batch in np.array_split(rng.permutation(len(nodes)), batches):
-                inputs, blocks = receptive_field(self._adjacency, nodes[batch])
-                output = self.network(features[np.searchsorted(reached, inputs)], blocks)
-                loss = torch.nn.functional.mse_loss(output, targets[batch])
-                optimizer.zero_grad()
-                loss.backward()
-                optimizer.step()
-                total += loss.item()
-            add_loss(losses, total / batches)
+        self.network, losses = fit(adjacency, self._features(known_first), targets, schedule, seed)
         return losses
 
     @torch.no_grad()

@@ -4,7 +4,7 @@ import logging
 import math
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +28,7 @@ from lexigraph.text.pieces import Pieces
 
 log = logging.getLogger(__name__)
 
-WARM_UP_SHARE = 0.06  # RoBERTa's recipe for fine-tuning.
+WARM_UP_SHARE = 0.1  # As in BERT's fine-tuning, and in MG-BERT's authors' code.
 GRADIENT_NORM = 1.0  # BERT's own clipping.
 _BATCHES_A_BUCKET = 50  # Sorting this many by length leaves little padding, and the batches still differ each epoch.
 
@@ -80,19 +80,27 @@ def rate_share(done: int, total: int) -> float:
 
 
 class FineTuner:
-    """AdamW with a linear warm-up and decay. The network ends with the weights of its best epoch."""
+    """AdamW with a linear warm-up and decay. The network ends with the weights of its epoch of least `dev_error`."""
 
-    def __init__(self, network: MaskedLM, pieces: Pieces, settings: MGBertSettings, accelerator: Accelerator) -> None:
+    def __init__(
+        self,
+        network: MaskedLM,
+        pieces: Pieces,
+        settings: MGBertSettings,
+        accelerator: Accelerator,
+        dev_error: Callable[[Reader, Sequence[Mask]], float] = Reader.loss,
+    ) -> None:
         self.device = training_device(settings.device, accelerator)
         with within_memory(self.device):
             self.network = network.to(self.device)
         self.pieces = pieces
         self.settings = settings
         self.accelerator = accelerator
+        self._dev_error = dev_error
         optimizer = torch.optim.AdamW(network.parameters(), settings.learning_rate, weight_decay=0.0, fused=True)
         self.model, self.optimizer = accelerator.prepare(network, optimizer)
         self.losses: list[float] = []
-        self.dev_losses: list[float] = []
+        self.dev_errors: list[float] = []
         self.best: dict[str, Tensor] = {}
 
     def run(
@@ -161,14 +169,14 @@ class FineTuner:
         return self.accelerator.reduce(loss.detach(), "mean").item()
 
     def _epochs_since_best(self) -> int:
-        if not self.dev_losses:
+        if not self.dev_errors:
             return 0
-        return len(self.dev_losses) - 1 - int(np.argmin(self.dev_losses))
+        return len(self.dev_errors) - 1 - int(np.argmin(self.dev_errors))
 
     def _check_epoch(self, stopping: Sequence[Mask]) -> None:
-        own_loss = Reader(self.network, self.pieces, self.settings.precision).loss(stopping)
-        shared_loss = self.accelerator.reduce(torch.tensor(own_loss, device=self.device), "mean")
-        self.dev_losses.append(shared_loss.item())
+        own_error = self._dev_error(Reader(self.network, self.pieces, self.settings.precision), stopping)
+        shared_error = self.accelerator.reduce(torch.tensor(own_error, device=self.device), "mean")
+        self.dev_errors.append(shared_error.item())
         if self._epochs_since_best() == 0:
             self.best = {name: tensor.to("cpu", copy=True) for name, tensor in self.network.state_dict().items()}
 
@@ -181,7 +189,7 @@ class FineTuner:
         for number, state in self.optimizer.state_dict()["state"].items():
             tensors |= {f"{number}/{name}": tensor for name, tensor in state.items()}
         tensors["losses/train"] = torch.tensor(self.losses, dtype=torch.float64)
-        tensors["losses/dev"] = torch.tensor(self.dev_losses, dtype=torch.float64)
+        tensors["losses/dev"] = torch.tensor(self.dev_errors, dtype=torch.float64)
         with replacing(path) as draft:
             save_file(tensors, draft)
 
@@ -198,6 +206,6 @@ class FineTuner:
         self.best = groups.pop("best", {})
         losses = groups.pop("losses")
         self.losses = losses["train"].tolist()
-        self.dev_losses = losses["dev"].tolist()
+        self.dev_errors = losses["dev"].tolist()
         state = {int(number): tensors for number, tensors in groups.items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})

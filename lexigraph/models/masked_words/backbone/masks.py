@@ -13,7 +13,6 @@ from lexigraph.text.pieces import MASK, Pieces
 
 SPECIAL_TOKENS = 2  # The model reads one before each sentence and one after it.
 CONTEXT = 128 - SPECIAL_TOKENS  # BERT was mostly pretrained on 128 tokens, and more cost more than they tell.
-BATCH_TOKENS = 1_024  # Enough to keep a CPU's matrix products busy, while a batch's lengths stay alike.
 MOST_MASKS = 20  # Each mask is one more pass of the beam search.
 
 Sentence = list[int]
@@ -148,11 +147,11 @@ def collate(rows: Sequence[Sentence], pieces: Pieces, device: torch.device) -> B
     )
 
 
-def by_length(rows: Sequence[Sentence]) -> Iterator[list[int]]:
+def by_length(rows: Sequence[Sentence], most_tokens: int) -> Iterator[list[int]]:
     """Positions in `rows`, in batches of similar length, so that little is padding."""
     batch: list[int] = []
     for at in sorted(range(len(rows)), key=lambda at: len(rows[at])):
-        if batch and (len(batch) + 1) * cost(rows[at]) > BATCH_TOKENS:
+        if batch and (len(batch) + 1) * cost(rows[at]) > most_tokens:
             yield batch
             batch = []
         batch.append(at)

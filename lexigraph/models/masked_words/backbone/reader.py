@@ -9,7 +9,7 @@ from torch import Tensor
 
 from lexigraph.core.progress import stage
 from lexigraph.models.bert import Bert
-from lexigraph.models.device import within_memory
+from lexigraph.models.device import tokens_at_once, within_memory
 from lexigraph.models.masked_words.backbone.masks import Mask, Sentence, by_length, collate
 from lexigraph.models.masked_words.backbone.network import MaskedLM
 from lexigraph.models.masked_words.backbone.precision import computing_in
@@ -27,7 +27,7 @@ class Reader:
         self.network.eval()
         device = self.network.device
         with stage("Predicting", len(rows)) as advance:
-            for batch in by_length(rows):
+            for batch in by_length(rows, tokens_at_once(device)):
                 inputs = collate([rows[at] for at in batch], self.pieces, device)
                 with torch.no_grad(), within_memory(device), computing_in(self.precision, device):
                     logits = self.network(*inputs)

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _FOLD_ROWS = 2_048  # Folding this many rows at a time bounds its memory.
+_BERT_DEVIATION = 0.02
 
 
 class StaticGraph(nn.Module):
@@ -72,3 +73,23 @@ class SentenceAttention(nn.Module):
     def _by_head(self, projected: Tensor) -> Tensor:
         """From batch × length × width to batch × head × length × a head's width."""
         return projected.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+
+
+class SentenceLayer(nn.Module):
+    """The dynamic term in the authors' code: a whole BERT layer with BERT's random start, in place of equation 5."""
+
+    def __init__(self, width: int, heads: int, dynamic: float) -> None:
+        super().__init__()
+        self.share = dynamic
+        self.layer = nn.TransformerEncoderLayer(
+            width, heads, 4 * width, activation="gelu", layer_norm_eps=1e-12, batch_first=True
+        )
+        self.layer.dropout = nn.Dropout(0)  # BERT has none inside its feed-forward part.
+        for name, weight in self.layer.named_parameters():
+            if weight.ndim == 2:
+                nn.init.normal_(weight, std=_BERT_DEVIATION)
+            elif name.endswith("bias"):
+                nn.init.zeros_(weight)
+
+    def forward(self, embeddings: Tensor, present: Tensor) -> Tensor:
+        return self.share * self.layer(embeddings, src_key_padding_mask=~present)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
+import torch
 from safetensors.torch import load_model, save_model
 from scipy import sparse
 from torch import Tensor, nn
@@ -13,7 +14,7 @@ from lexigraph.models.bert import Bert
 from lexigraph.models.masked_words.backbone.network import MaskedLM
 from lexigraph.models.masked_words.files import ATTENTION_FILE
 from lexigraph.models.masked_words.paper.graphs import normalise
-from lexigraph.models.masked_words.paper.layers import SentenceAttention, StaticGraph
+from lexigraph.models.masked_words.paper.layers import SentenceAttention, SentenceLayer, StaticGraph
 from lexigraph.models.masked_words.settings import MGBertSettings
 from lexigraph.models.pretrained import plain_bert
 
@@ -28,7 +29,9 @@ class MGBert(MaskedLM):
         super().__init__(model)
         width = model.get_input_embeddings().weight.shape[1]
         self.static = static
-        self.attention = SentenceAttention(width, model.config.num_attention_heads, dynamic) if dynamic else None
+        self.attention: SentenceAttention | SentenceLayer | None = None
+        if dynamic:
+            self.attention = SentenceAttention(width, model.config.num_attention_heads, dynamic)
 
     @classmethod
     def untrained(cls, base: MaskedLM, weights: Mapping[str, sparse.csr_array], settings: MGBertSettings) -> Self:
@@ -40,6 +43,13 @@ class MGBert(MaskedLM):
             padding = sparse.eye_array(rows - adjacency.shape[0], dtype="float32")  # Some models pad their table.
             adjacencies.append(sparse.block_diag([adjacency, padding], "csr"))
         return cls(base.model, StaticGraph(adjacencies, width, settings.dynamic), settings.dynamic)
+
+    def start_as_the_authors_code(self) -> None:
+        """Each Wᵣ is the identity, and the dynamic term a whole layer. Such a network is scored, and never saved."""
+        assert self.static and self.attention
+        width = self.static.weight.shape[1]
+        self.static.weight = nn.Parameter(torch.eye(width).repeat(len(self.static.adjacencies), 1))
+        self.attention = SentenceLayer(width, self.model.config.num_attention_heads, self.attention.share)
 
     def embed(self, ids: Tensor, present: Tensor) -> Tensor:
         """h' of equations 3 and 4: batch × length × width."""
