@@ -15,6 +15,6 @@ with lexigraph.Workspace(workspace) as ws:
     ws.subgraph(relations=["DEFINED_AS", "OVERLAPS"], vectors=vectors).save(out / "graph.dgl", "dgl")
 
 graph = lexigraph.load_dgl(out / "graph.dgl")
-imputer = lexigraph.train_kg2vec(graph, out / "model", preset="paper", held_out=200)
+imputer = lexigraph.train_kg2vec(graph, out / "model", preset="paper", epochs=10, held_out=200)
 answer = imputer.impute("snorfle", definition="a small dog or puppy")
 print("snorfle:", *(neighbor.word for neighbor in answer.neighbors))

@@ -358,7 +358,7 @@ def test_other_bases(embedded, tmp_path, base):
 
 
 def test_the_papers_tables(field, cli, monkeypatch):
-    command = ("evaluate", "paper", "--corpus", "field", "--budget", 0.03, "--seeds", 1, "--json", "-w", field.path)
+    command = ("evaluate", "paper", "--corpus", "field", "--budget", 0.002, "--seeds", 1, "--json", "-w", field.path)
     (table,) = cli(*command).json
     subsets = [f"MG-BERT(base) {letters}" for letters in ("K", "P", "T", "KP", "KT", "PT")]
     assert list(table["metrics"]) == ["BERT", "MG-BERT(base)", "MG-BERT", "MG-BERT(authors' layer)", *subsets]

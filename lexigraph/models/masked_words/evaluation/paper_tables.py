@@ -29,9 +29,8 @@ from lexigraph.models.masked_words.settings import MGBertSettings
 from lexigraph.models.report import Report
 from lexigraph.text.pieces import Pieces
 
-# What a budget of 1 means. The authors' 100 epochs are a budget of 10.
-FULL_EPOCHS = 10
-FULL_MASKS = 10_000
+FULL_EPOCHS = 10  # What a budget of 1 means. The authors' 100 epochs are a budget of 10.
+MOST_MASKS = 10_000  # A run of less than an epoch is scored on its share of these.
 FEWEST_MASKS = 200  # With fewer, one mask moves Hits@k by over half a point.
 MOST_DEV_MASKS = 2_000  # These are read after every epoch.
 
@@ -135,7 +134,7 @@ class Trial:
 
     def _run(self, name: str, settings: MGBertSettings, checkpoint: Path) -> Scores:
         """As in the authors' code, the epoch with the best Hits@1 on dev is scored."""
-        count = max(FEWEST_MASKS, int(min(self.budget, 1) * FULL_MASKS))
+        count = max(FEWEST_MASKS, int(min(self.budget * FULL_EPOCHS, 1) * MOST_MASKS))
         rng = np.random.default_rng(settings.seed)
         stopping = masks.sample_masks(self._dev, self._pieces, min(count, MOST_DEV_MASKS), rng)
         scored = masks.sample_masks(self._test, self._pieces, count, rng)
