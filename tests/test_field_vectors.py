@@ -115,6 +115,7 @@ def test_a_parent_that_has_no_vector_is_imputed_first(field):
     [
         ("QHS", 2, "stands for `quixy hatch syth`"),
         ("XYT", 4, "stands for `xiu yoth tace`"),
+        ("carrier", 4, "`glossary` defines it"),
         ("WAS", 5, "`glossary` describes"),
         (Request(WORDS[0], about(3)), 3, "definition that you gave"),
     ],
@@ -125,9 +126,9 @@ def test_the_fields_sense_wins_and_says_so(field, asked, topic, reason):
 
 
 def test_other_known_rows_stay_untouched(field):
-    asked = ["qhs", "was", "Was", "HES", "carrier", Request("was", "of the")]
+    asked = ["qhs", "was", "Was", "HES", Request("was", "of the")]
     done = field.kg2vec().vectors(asked)
-    assert not done.set_aside and (done.vectors == MATRIX[[0, 0, 0, 123, 0, 0]]).all()
+    assert not done.set_aside and (done.vectors == MATRIX[[0, 0, 0, 123, 0]]).all()
 
 
 def test_two_vectors_do_not_agree_just_for_being_rare():
@@ -140,6 +141,15 @@ def test_two_vectors_do_not_agree_just_for_being_rare():
     senses = SimpleNamespace(claim=lambda request: Claim("it stands for something", certain=False))
     method = SimpleNamespace(guess=lambda requests, explain: Guesses(matrix[[-1, -1]], np.ones(2, bool)))
     assert set(complete(known, method, [Request("W199998"), Request("W199999")], senses=senses).set_aside) == {0}
+
+
+@pytest.mark.parametrize(("is_glossed", "cosine", "kept"), [(False, 0.5, True), (True, 0.5, False), (True, 0.7, True)])
+def test_more_is_asked_of_the_row_of_a_glossarys_word(is_glossed, cosine, kept):
+    known = Known(VectorTable(["class", "other"], np.array([[1, 0], [-1, 0]], np.float32)))
+    senses = SimpleNamespace(claim=lambda request: Claim("it is defined", False, True, is_glossed))
+    sense = np.array([[cosine, (1 - cosine**2) ** 0.5]])
+    method = SimpleNamespace(guess=lambda requests, explain: Guesses(sense, np.ones(1, bool)))
+    assert bool(complete(known, method, [Request("class")], senses=senses).set_aside) != kept
 
 
 def test_a_short_form_of_the_corpus_is_not_read_as_its_lower_case_word(field):

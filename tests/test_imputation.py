@@ -161,10 +161,11 @@ def test_refining_repairs_noisy_rare_words_and_only_centres_common_ones(tmp_path
     noisy = MATRIX.copy()
     noisy[500:] += 2 * np.random.default_rng(0).normal(size=noisy[500:].shape)
     with build(tmp_path, noisy) as workspace:
-        refined = workspace.train_kg2vec(epochs=2).vectors(WORDS, refine=True).vectors
+        done = workspace.train_kg2vec(epochs=2).vectors(WORDS, refine=True)
+    refined, common = done.vectors, [at for at in range(5) if at not in done.set_aside]
     mean = noisy.mean(axis=0)
     before, after = ((unit(rows) * unit(MATRIX - mean))[500:].sum(1).mean() for rows in (noisy - mean, refined))
-    assert after > before + 0.05 and refined[:5] == pytest.approx(noisy[:5] - mean, abs=1e-3)
+    assert after > before + 0.05 and common and refined[common] == pytest.approx(noisy[common] - mean, abs=1e-3)
 
 
 @pytest.mark.parametrize("offset", [0, 10, 40])

@@ -47,6 +47,7 @@ class Claim:
     reason: str
     certain: bool
     is_defined: bool = False  # The claim is only that a field's source defines the word.
+    is_glossed: bool = False  # That source is a glossary.
 
 
 class Senses:
@@ -114,7 +115,10 @@ class Senses:
                 return Claim(f"`{source}` defines it", certain=True)
         if not is_short_form(word):
             defining, _ = self._field_definitions(word)
-            return Claim(f"`{defining}` defines it", certain=False, is_defined=True) if defining else None
+            if not defining:
+                return None
+            is_glossed = defining in lexicon.glossaries
+            return Claim(f"`{defining}` defines it", certain=False, is_defined=True, is_glossed=is_glossed)
         if long := self._long_form.get(self._term(word)):
             return Claim(f"it stands for `{long}`", certain=False)
         if self._is_symbol_of_the_field(word):

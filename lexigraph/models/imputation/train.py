@@ -89,7 +89,7 @@ def _train_paper(run: SavedRun, lexicon: Lexicon, known: Known) -> Report:
     """KG2Vec is either the run's model, with an edgeless twin to compare it with, or one of its baselines."""
     settings = run.settings
     paper = PaperModel(lexicon, known, run.device)
-    nodes = len(paper.graph.known_nodes.nodes)
+    nodes = len(paper.graph.known_nodes.words)
     if run.is_paper:
         schedule = adapted(AUTHORS, nodes, settings.epochs, settings.batch_size)
         twin = PaperModel(lexicon, known, run.device, edges=False)

@@ -21,6 +21,10 @@ MOST_BLENDED = 0.5
 # In medical abstracts A-T has 0.3, PCR 0.5 and DNA 0.6. It errs high, since a needless imputation is still related.
 LEAST_AGREEMENT = 0.4
 
+# A glossary lists a word because the field means something particular by it, so more is asked of that word's row.
+# In software manuals, the rows of "class" and "loader" have 0.43 and 0.55, and those of "query" and "server" 0.7.
+LEAST_AGREEMENT_WITH_A_GLOSSARY = 0.6
+
 
 @dataclass(frozen=True)
 class Completed:
@@ -80,7 +84,8 @@ def complete(
 
     set_aside = {}
     for at, claim in claims.items():
-        if is_guessed[at] and (claim.certain or not _agree(known, own[at], guessed[at])):
+        least = LEAST_AGREEMENT_WITH_A_GLOSSARY if claim.is_glossed else LEAST_AGREEMENT
+        if is_guessed[at] and (claim.certain or _agreement(known, own[at], guessed[at]) < least):
             set_aside[at] = claim.reason
             rows[at] = -1
             is_known[at] = False
@@ -101,9 +106,9 @@ def complete(
     return Completed(vectors, found, rows, confidence, evidence, unrefined, set_aside)
 
 
-def _agree(known: Known, own: np.ndarray, guessed: np.ndarray) -> bool:
+def _agreement(known: Known, own: np.ndarray, guessed: np.ndarray) -> float:
     """Seen from the frequent words' centre any two rare words agree, so the whole table's mean is the origin."""
-    return bool(paired_cosines((own - known.mean)[None], (guessed - known.mean)[None])[0] >= LEAST_AGREEMENT)
+    return float(paired_cosines((own - known.mean)[None], (guessed - known.mean)[None])[0])
 
 
 def _blend_shares(rows: np.ndarray, table_size: int) -> np.ndarray:

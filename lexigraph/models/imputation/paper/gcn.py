@@ -17,6 +17,8 @@ from torch import Tensor, nn
 LAYERS = 3
 HIDDEN = 400
 
+DENSE_SHARE = 0.1  # A block that is fuller, as a clique's is, is multiplied faster as a dense one.
+
 
 def row_normalise(weights: sparse.csr_array) -> sparse.csr_array:
     """s_vu / C, with s_vv = 1."""
@@ -56,6 +58,8 @@ class GCN(nn.Module):
 
 def _multiply(block: sparse.csr_array, hidden: Tensor) -> Tensor:
     """`block @ hidden`, with a gradient for `hidden`."""
+    if block.nnz > DENSE_SHARE * block.shape[0] * block.shape[1]:
+        return torch.as_tensor(block.toarray(), device=hidden.device) @ hidden
     columns = torch.as_tensor(block.indices, device=hidden.device).long()
     row_starts = torch.as_tensor(block.indptr[:-1], device=hidden.device).long()
     weights = torch.as_tensor(block.data, device=hidden.device)

@@ -2,8 +2,8 @@
 
     s_vu = |D_v ∩ D_u| / |D_v ∪ D_u| > η
 
-The nodes are V', the most frequent known words after the very commonest, and every defined word that has no vector.
-s_vu is the weight of an OVERLAPS edge. One departure: frequency is the table's order, not a count over Wikipedia.
+The nodes are V', the most frequent known words after the very commonest, and the words that are asked about.
+The stored OVERLAPS edges would not do: they are capped, and so join thousands of plurals through a few rare words.
 """
 
 from collections.abc import Sequence
@@ -23,19 +23,22 @@ SKIPPED = 2_000
 KNOWN_NODES = 9_000  # |V'|
 THRESHOLD = 0.5  # η
 
+NO_EDGES = 1.0  # A threshold that no overlap is above.
+ROWS_AT_ONCE = 1_000
+
 
 class KnownNodes(NamedTuple):
-    nodes: np.ndarray
+    words: list[str]
     rows: np.ndarray
 
 
 class OverlapGraph:
-    """`edges=False` keeps the nodes and removes every edge."""
+    """A node is a place in `known_nodes`."""
 
-    def __init__(self, lexicon: Lexicon, known: Known, edges: bool) -> None:
+    def __init__(self, lexicon: Lexicon, known: Known, threshold: float = THRESHOLD) -> None:
         self._lexicon = lexicon
         self._known = known
-        self._has_edges = edges
+        self._threshold = threshold
 
     @cached_property
     def known_nodes(self) -> KnownNodes:
@@ -47,45 +50,46 @@ class OverlapGraph:
         _, firsts = np.unique(nodes, return_index=True)
         defined = firsts[nodes[firsts] >= 0]
         chosen = np.sort(defined)[:KNOWN_NODES]
-        return KnownNodes(nodes[chosen], rows[chosen])
+        return KnownNodes([self._lexicon.words[node] for node in nodes[chosen]], rows[chosen])
 
     @cached_property
     def weights(self) -> sparse.csr_array:
-        """s_vu over all the lexicon's words. A word that is not one of the paper's nodes has no edge."""
-        overlaps = self._lexicon.overlaps
-        if not self._has_edges:
-            return sparse.csr_array(overlaps.shape, dtype=overlaps.dtype)
-        strong = overlaps.multiply(overlaps > THRESHOLD).tocsr()
-        linked = np.flatnonzero(np.diff(strong.indptr))
-        is_node = np.zeros(strong.shape[0], np.float32)
-        is_node[linked] = self._known.rows([self._lexicon.words[node] for node in linked]) < 0
-        is_node[self.known_nodes.nodes] = 1
-        only_nodes = sparse.diags_array(is_node)
-        weights = sparse.csr_array(only_nodes @ strong @ only_nodes)
-        weights.eliminate_zeros()
-        return weights
+        """s_vu among the known nodes."""
+        above_diagonal = sparse.triu(self._overlaps(*self._known_sets), 1)
+        return sparse.csr_array(above_diagonal + above_diagonal.T)
 
     @property
     def isolated_share(self) -> float:
         """The share of known nodes that have no edge."""
-        degrees = np.diff(self.weights.indptr)
-        return float((degrees[self.known_nodes.nodes] == 0).mean())
+        return float((np.diff(self.weights.indptr) == 0).mean())
 
-    def weights_of_new_words(self, requests: Sequence[Request]) -> sparse.csr_array:
-        """request × word: s_vu between the definitions that requests bring and those of the known nodes."""
-        count = len(requests)
-        shape = (count, len(self._lexicon.words))
-        if not self._has_edges or not any(request.definition for request in requests):
-            return sparse.csr_array(shape, dtype=np.float32)
-        nodes = self.known_nodes.nodes
-        new_words = [request if request.definition else Request("") for request in requests]
-        known_words = [Request(self._lexicon.words[node]) for node in nodes]
-        sets, _ = definition_sets(self._lexicon, new_words + known_words)
+    def weights_of(self, requests: Sequence[Request]) -> sparse.csr_array:
+        """s_vu, request × known node."""
+        return self._overlaps(*self.sets_of(requests))
 
-        sizes = np.diff(sets.indptr)
-        shared = (sets[:count] @ sets[count:].T).tocoo()
-        union = sizes[shared.row] + sizes[count + shared.col] - shared.data
-        jaccard = shared.data / union
-        keep = jaccard > THRESHOLD
-        cells = (shared.row[keep], nodes[shared.col[keep]])
-        return sparse.csr_array((jaccard[keep], cells), shape, np.float32)
+    def sets_of(self, requests: Sequence[Request]) -> tuple[sparse.csr_array, list[str]]:
+        return definition_sets(self._lexicon, requests)
+
+    @cached_property
+    def _known_sets(self) -> tuple[sparse.csr_array, list[str]]:
+        return self.sets_of([Request(word) for word in self.known_nodes.words])
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        _, words = self._known_sets
+        return {word: column for column, word in enumerate(words)}
+
+    def _overlaps(self, sets: sparse.csr_array, words: list[str]) -> sparse.csr_array:
+        known_sets, _ = self._known_sets
+        sizes, known_sizes = np.diff(sets.indptr), np.diff(known_sets.indptr)
+        columns = np.array([self._columns.get(word, -1) for word in words], np.int64)
+        nodes_with_word = known_sets[:, columns[columns >= 0]].T.tocsr()
+        blocks = [sparse.csr_array((0, len(known_sizes)), dtype=np.float32)]
+        for start in range(0, len(sizes), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            shared = (sets[rows][:, columns >= 0] @ nodes_with_word).tocoo()
+            jaccard = shared.data / (sizes[rows][shared.row] + known_sizes[shared.col] - shared.data)
+            keep = jaccard > self._threshold
+            cells = (shared.row[keep], shared.col[keep])
+            blocks.append(sparse.csr_array((jaccard[keep], cells), shared.shape, np.float32))
+        return sparse.vstack(blocks, format="csr")

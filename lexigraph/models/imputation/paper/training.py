@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
 from lexigraph.core.progress import add_loss, track
@@ -31,10 +32,17 @@ def adapted(schedule: Schedule, nodes: int, epochs: int | None, batch_size: int 
     return Schedule(epochs or max(schedule.epochs, FEWEST_STEPS // batches), batch_size, schedule.learning_rate)
 
 
+def batches_of(adjacency: sparse.csr_array, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Nodes that are joined stay together. Otherwise every batch would have to compute each large clique."""
+    count, components = connected_components(adjacency, directed=False)
+    order = np.lexsort((rng.permutation(len(components)), rng.permutation(count)[components]))
+    return np.array_split(order, math.ceil(len(order) / size))
+
+
 def fit(
     adjacency: sparse.csr_array, features: Tensor, targets: Tensor, schedule: Schedule, seed: int
 ) -> tuple[GCN, list[float]]:
-    """Minimise the mean squared error with Adam. `targets` are those of the first nodes. Returns each epoch's loss.
+    """Minimise the mean squared error with Adam. Returns each epoch's loss.
 
     The batches are drawn once and only their order changes, so each one's part of the graph is worked out once.
     """
@@ -44,7 +52,7 @@ def fit(
     can_fuse = features.is_cpu or features.is_cuda
     optimizer = torch.optim.Adam(network.parameters(), schedule.learning_rate, fused=can_fuse)
     batches = []
-    for rows in np.array_split(rng.permutation(len(targets)), math.ceil(len(targets) / schedule.batch_size)):
+    for rows in batches_of(adjacency, schedule.batch_size, rng):
         inputs, blocks = receptive_field(adjacency, rows)
         batches.append((features[inputs], blocks, targets[rows]))
 
