@@ -65,7 +65,7 @@ class PaperModel:
 
         evidence = None
         if explain and centroids.evidence:
-            explained = zip(nodes, centroids.evidence, strict=True)
+            explained = zip(nodes.tolist(), centroids.evidence, strict=True)
             evidence = [self._explain(adjacency, node, words) for node, words in explained]
         return Guesses(vectors, centroids.found, evidence)
 
