@@ -232,3 +232,24 @@ def test_the_examples_run(service, manual):
     assert expanded == '("RCL" OR "rolling change ledger") "or" ("sweeper" OR "reclaimer")\n'
     [concept] = manual.concepts("sweeper")
     assert run("spacy_pipeline.py", manual.path, "Two reclaimers ran.") == f"reclaimers\t{concept.id}\n"
+
+
+def test_a_server_frees_an_outdated_index_by_itself():
+    program = """
+import gc, time, weakref
+from lexigraph import process
+from lexigraph.index.parts import Parts
+
+process._SECONDS_BETWEEN_COLLECTIONS = 0.05
+process.collect_less_often()
+process.keep_memory_level()
+parts = Parts()
+parts.get("refers back", lambda: [parts])
+outdated = weakref.ref(parts)
+gc.collect()
+del parts
+next_index = [[] for _ in range(20_000)]
+while outdated():
+    time.sleep(0.05)
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 0

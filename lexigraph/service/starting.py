@@ -8,6 +8,7 @@ from contextlib import closing
 
 import lexigraph
 from lexigraph.addresses import is_loopback, local_names
+from lexigraph.process import keep_memory_level
 from lexigraph.service.lanes import Lanes
 
 TOKEN = "LEXIGRAPH_TOKEN"
@@ -20,6 +21,7 @@ def on_stdio(workspace: lexigraph.Workspace) -> None:
 
     _require_existing(workspace)
     with closing(Lanes(workspace)) as lanes:
+        keep_memory_level()
         asyncio.run(serve_on_stdio(lanes))
 
 
@@ -45,6 +47,7 @@ def on_http(
         host = f"[{address}]" if ":" in address else address
         announce(f"http://{host}:{listener.getsockname()[1]}")
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=5)
+        keep_memory_level()
         uvicorn.Server(config).run([listener])
 
 

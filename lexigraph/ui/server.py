@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lexigraph.addresses import is_loopback, local_names
-from lexigraph.process import collect_less_often
+from lexigraph.process import collect_less_often, keep_memory_level
 
 WRITES = "LEXIGRAPH_UI_WRITES"
 LARGEST_UPLOAD_MB = 2_000
@@ -46,6 +46,7 @@ def configure(
 
 if __name__ == "__main__":
     collect_less_often()
+    keep_memory_level()
 
     from streamlit import net_util
     from streamlit.web import cli
