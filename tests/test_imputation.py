@@ -181,7 +181,7 @@ def test_imputed_vectors_stay_among_the_words_of_an_off_centre_table(offset):
 
 
 def test_missing_words_come_most_frequent_first(world, cli, tmp_path):
-    text = f"The Aeiou isn't {WORDS[0]}'s uoiea-x 42.\naeiou, aeiou and {WORDS[12].title()}"
+    text = f"The Aeiou isn't {WORDS[200]}'s uoiea-x 42.\naeiou, aeiou and {WORDS[212].title()}"
     found = cli("impute", "--missing", write(tmp_path / "notes.txt", text), "--json", "-w", world.path).json
     assert [(answer["word"], answer["count"]) for answer in found] == [("aeiou", 3), ("uoiea-x", 1)]
     assert all(answer["neighbors"] for answer in found)

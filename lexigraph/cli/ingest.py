@@ -188,7 +188,8 @@ def remarks(source: "lexigraph.Source") -> list[str]:
     for layout, files in details.get("layouts", {}).items():
         found.append(_LAYOUTS[layout].format(files="1 text file" if files == 1 else f"{files:,} text files"))
     if details.get("skipped"):
-        found.append(f"Skipped: {output.counts(details['skipped'])}.")
+        reasons = ", ".join(f"{reason} ({count:,})" for reason, count in details["skipped"].items())
+        found.append(f"Skipped: {reasons}.")
     for reason, names in details.get("skipped_files", {}).items():
         found.append(f"{reason.capitalize()}: {output.first_of(names)}.")
     for edge_type, cap in details.get("caps", {}).items():
